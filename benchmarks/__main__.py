@@ -17,8 +17,8 @@ from typing import Any
 import psutil
 
 from benchmarks.harness import SIZES, Check, Row, Setup, Skip
-from latentsvo.environment import cores
-from latentsvo.render import FORMATS, render
+from latentsvo._base.environment import cores
+from latentsvo.files.render import FORMATS, render
 
 PACKAGE = Path(__file__).parent
 TOPICS = [name for name in (path.stem for path in sorted(PACKAGE.glob("[!_]*.py"))) if name != "harness"]

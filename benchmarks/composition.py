@@ -66,7 +66,7 @@ def ridge_loop(words, threads):
 
 
 def rows(setup):
-    from latentsvo.environment import cores
+    from latentsvo._base.environment import cores
 
     # Ten times the usual size would be 7 GB of functions and 5 GB of phrases.
     words = setup.pick(small=100, usual=1000, large=2500)

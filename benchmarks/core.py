@@ -8,6 +8,7 @@ import numpy as np
 
 import latentsvo
 from benchmarks.harness import Clock, Peer, Row, Setup
+from latentsvo._base.environment import cores
 from latentsvo.factorize.tensor import Tensor
 
 _CAP_GB = 4
@@ -17,14 +18,14 @@ def rows(setup: Setup) -> Iterator[Row]:
     verbs, rank, copies = setup.pick(small=(100, 30, 1), usual=(1_000, 300, 1), large=(1_000, 300, 10))
     problem = setup, verbs, rank
     sample = f"{verbs:,} verbs" if copies > 1 else ""
-    peers = [Peer("SciPy, verb by verb", partial(scipy_loop, *problem), sample, scale=copies)]
+    peers = [Peer("SciPy on threads", partial(scipy_loop, *problem), sample, scale=copies)]
     if copies == 1:
         peers += [
             Peer("TensorLy, sparse", partial(tensorly_modes, *problem), cap_gb=_CAP_GB, shown_only=True),
             Peer("pyttb", partial(pyttb_modes, *problem), cap_gb=_CAP_GB, shown_only=True),
         ]
     work = f"Core of {verbs * copies:,} verbs, rank {rank}"
-    yield Row(work, partial(ours, *problem, copies), peers, check=agree, target=5)
+    yield Row(work, partial(ours, *problem, copies), peers, check=agree)
 
 
 def inputs(setup: Setup, verbs: int, rank: int) -> tuple[np.ndarray, Tensor]:
@@ -49,20 +50,30 @@ def ours(setup: Setup, verbs: int, rank: int, copies: int, clock: Clock) -> list
     from latentsvo.factorize.core import core_slices
 
     W, X = inputs(setup, verbs, rank)
-    core_slices(W, X.starts[-2:], *X[1:])  # loads the kernel
+    core_slices(W, X.starts[-2:], *X[1:])  # loads SciPy
     X = Tensor(np.append(0, np.tile(np.diff(X.starts), copies).cumsum()), *(np.tile(part, copies) for part in X[1:]))
     return probes(clock.time(lambda: core_slices(W, *X, order="F")).transpose(2, 0, 1)[-verbs:])
 
 
 def scipy_loop(setup: Setup, verbs: int, rank: int, clock: Clock) -> list[float]:
+    """Only the rows of X_v that are in use are multiplied, on a thread for each core."""
+    from concurrent.futures import ThreadPoolExecutor
+
     from scipy import sparse
+    from threadpoolctl import threadpool_limits
 
     W, X = inputs(setup, verbs, rank)
     matrices = [
         sparse.csr_array((X.weights[a:b], (X.subjects[a:b], X.objects[a:b])), (len(W), len(W)))
         for a, b in pairwise(X.starts)
     ]
-    return probes(clock.time(lambda: [W.T @ (matrix @ W) for matrix in matrices]))
+
+    def project(matrix: sparse.csr_array) -> np.ndarray:
+        used = np.flatnonzero(np.diff(matrix.indptr))
+        return W[used].T @ (matrix[used] @ W)
+
+    with threadpool_limits(1), ThreadPoolExecutor(cores()) as pool:
+        return probes(clock.time(lambda: list(pool.map(project, matrices))))
 
 
 def _coordinates(X: Tensor) -> np.ndarray:

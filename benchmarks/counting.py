@@ -119,7 +119,7 @@ def _text_row(setup: Setup) -> Row:
 
     def peer(tuned: bool) -> Peer:
         def side(clock: Clock) -> list[str]:
-            from latentsvo.environment import cores
+            from latentsvo._base.environment import cores
 
             paragraphs = text().read_text("utf-8").split("\n\n")
             os.environ["OPENBLAS_NUM_THREADS"] = "1"  # there is a process for each core
@@ -181,9 +181,9 @@ def _write_copies(files: list[Path], folder: Path, copies: int) -> None:
     import pyarrow as pa
     import pyarrow.compute as pc
 
-    from latentsvo.corpus.conllu import read_conllu
-    from latentsvo.corpus.files import Block, padded
-    from latentsvo.corpus.vocabulary import sum_by
+    from latentsvo.corpus.readers.blocks import Block, padded
+    from latentsvo.corpus.readers.conllu import read_conllu
+    from latentsvo.counts.ranking import sum_by
 
     def lemma_counts(file: Path) -> pa.Table:
         tokens = read_conllu(Block(padded(file.read_bytes()), [(0, file, 0)]))

@@ -26,9 +26,7 @@ def rows(setup: Setup) -> Iterator[Row]:
         return latentsvo.load(setup.model("--method", "latent", *options))
 
     dense = [Peer("one dense product a query", lambda clock: dense_product(model(), clock))]
-    for when, earlier in ("first", 0), ("later", 2 * _QUERIES):
-        side = partial(most_similar, model, earlier)
-        yield Row(f"most_similar, {verbs:,} verbs, {_QUERIES} {when} queries", side, dense, check=same_ten, target=10)
+    yield Row(f"most_similar, {verbs:,} verbs, {_QUERIES} queries", partial(most_similar, model), dense, check=same_ten)
 
     def similar(clock: Clock) -> bool:
         folder = setup.model("--method", "latent", *options)
@@ -58,18 +56,16 @@ def phrases(model: latentsvo.Model, count: int) -> list[tuple[str, str, str]]:
     candidates, triples = set(model.verbs[: model.about["settings"]["verbs"]]), model.triples("held-out")
     shuffled = (triples[place] for place in np.random.default_rng(0).permutation(len(triples)))
     chosen = [triple for triple in shuffled if triple[1] in candidates][: 2 * count]
-    W, heads = model.arrays["latent-factors"], model.lexicon.encode(chosen).heads
+    W, heads = model.arrays["latent-factors"], model.reader.encode(chosen).heads
     usable = (heads >= 0).all(axis=1) & W[heads[:, 0]].any(axis=1) & W[heads[:, 2]].any(axis=1)
     return [triple for triple, keep in zip(chosen, usable, strict=True) if keep][:count]
 
 
-def most_similar(load: Callable[[], latentsvo.Model], earlier: int, clock: Clock) -> Answers:
-    """Time some queries, after a number of `earlier`, different ones."""
+def most_similar(load: Callable[[], latentsvo.Model], clock: Clock) -> Answers:
     model = load()
-    triples = phrases(model, _QUERIES + earlier)
-    for triple in triples[_QUERIES:]:
-        model.most_similar(*triple, method="latent")
-    return clock.time(lambda: [model.most_similar(*triple, method="latent") for triple in triples[:_QUERIES]])
+    triples = phrases(model, _QUERIES)
+    model.most_similar(*_EXAMPLE, method="latent")  # maps the core, which the peer has in memory
+    return clock.time(lambda: [model.most_similar(*triple, method="latent") for triple in triples])
 
 
 def dense_product(model: latentsvo.Model, clock: Clock) -> Answers:
@@ -77,7 +73,7 @@ def dense_product(model: latentsvo.Model, clock: Clock) -> Answers:
     W, slices = np.array(model.arrays["latent-factors"]), model.arrays["latent-core"].transpose(2, 0, 1).copy()
     for one in slices:
         one /= np.linalg.norm(one.astype(float)) or 1
-    heads, flat = model.lexicon.encode(phrases(model, _QUERIES)).heads, slices.reshape(len(slices), -1)
+    heads, flat = model.reader.encode(phrases(model, _QUERIES)).heads, slices.reshape(len(slices), -1)
 
     def answer(subject: int, verb: int, object_: int) -> list[tuple[str, float]]:
         Z = (slices[verb] * np.outer(W[subject], W[object_])).ravel()

@@ -32,7 +32,7 @@ def vector_file(setup, count, format):
 def loading(setup, count, format, peer_count):
     def ours(clock):
         from latentsvo import Space
-        from latentsvo.space import reading, vector_text  # noqa: F401  (imports are not timed on either side)
+        from latentsvo.space.formats import reading, vector_text  # noqa: F401  (imports are not timed on either side)
 
         path = vector_file(setup, count, format)
         space = clock.time(lambda: Space.load(path))

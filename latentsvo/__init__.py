@@ -1,51 +1,45 @@
 """What a verb means with a given subject and object, learned from a parsed corpus."""
 
+from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from latentsvo import lazy
-from latentsvo.errors import InputError, UnknownWordError
+from latentsvo._base.errors import InputError, UnknownWordError
 
 if TYPE_CHECKING:
-    from latentsvo.corpus.counting import count
-    from latentsvo.corpus.counts import Counts
-    from latentsvo.corpus.merging import merge
-    from latentsvo.default import load
+    from latentsvo.corpus.pipeline import count
+    from latentsvo.counts.counts import Counts
+    from latentsvo.counts.merging import merge
     from latentsvo.evaluation import evaluate
     from latentsvo.factorize.nmf import KLNMF
-    from latentsvo.model import Model
+    from latentsvo.model.default import load
+    from latentsvo.model.model import Model
+    from latentsvo.model.training import train
     from latentsvo.space.space import Space
-    from latentsvo.training import train
 
 __version__ = "0.1.0"
 BUNDLED_COUNTS = Path(__file__).parent / "data" / "counts"
-__all__ = [
-    "KLNMF",
-    "Counts",
-    "InputError",
-    "Model",
-    "Space",
-    "UnknownWordError",
-    "count",
-    "evaluate",
-    "load",
-    "merge",
-    "train",
-]
 
+# These are imported on first use: a query must not wait for Numba, SciPy or pandas.
 _HOMES = {
     "KLNMF": "factorize.nmf",
-    "Counts": "corpus.counts",
-    "Model": "model",
+    "Counts": "counts.counts",
+    "Model": "model.model",
     "Space": "space.space",
-    "count": "corpus.counting",
+    "count": "corpus.pipeline",
     "evaluate": "evaluation",
-    "load": "default",
-    "merge": "corpus.merging",
-    "train": "training",
+    "load": "model.default",
+    "merge": "counts.merging",
+    "train": "model.training",
 }
+__all__ = ["InputError", "UnknownWordError"]
+__all__ += ["KLNMF", "Counts", "Model", "Space", "count", "evaluate", "load", "merge", "train"]
 
-__getattr__ = lazy.exports(__name__, _HOMES)
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'latentsvo' has no attribute {name!r}")
+    return getattr(import_module(f"latentsvo.{_HOMES[name]}"), name)
 
 
 def __dir__() -> list[str]:

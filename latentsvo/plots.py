@@ -8,27 +8,28 @@ from __future__ import annotations
 import io
 import logging
 import math
-import os
+import re
 import warnings
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from latentsvo.errors import InputError
-from latentsvo.render import printable
+from latentsvo._base.errors import InputError, missing_extra
+from latentsvo.files.opening import StrPath, check_writable, writing
+from latentsvo.files.render import printable
+from latentsvo.methods import catalog
 
 try:
     import matplotlib
 except ImportError as error:
-    raise InputError('Pictures need Matplotlib. In a clone of latentsvo, run: pip install ".[plot]"') from error
+    raise missing_extra("Pictures need Matplotlib", "plot") from error
 
 from matplotlib import font_manager
 from matplotlib.colors import PowerNorm
 from matplotlib.figure import Figure
-from matplotlib.ft2font import FT2Font
 from matplotlib.lines import Line2D
 from matplotlib.text import Text
 from matplotlib.ticker import MaxNLocator, PercentFormatter
@@ -37,13 +38,13 @@ if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.axes import Axes
 
-    from latentsvo.explanation import Explanation
-    from latentsvo.model import Model
-    from latentsvo.storage import StrPath
+    from latentsvo.methods.protocol import Explanation
+    from latentsvo.model.model import Model
 
 MAX_FACTORS = 40
 
 _FONT = "DejaVu Sans"  # comes with Matplotlib
+_FIRST_FOREIGN = "\u0700"  # it has the scripts up to Arabic
 _STYLE: dict[Any, Any] = {
     "font.family": _FONT,
     "font.size": 8,
@@ -68,10 +69,6 @@ _CONDITIONS = {"contextualized": (_BLUE, "^", -0.18), "non-contextualized": (_OR
 """The colour, the marker, and the shift within a method's row."""
 _NO_CONDITION = (_GREY, "o", 0.0)
 _PUBLISHED: dict[str, Any] = {"marker": "D", "markersize": 6, "markerfacecolor": "none", "linestyle": "none"}
-_LOSS_LABELS = {
-    "latent": ("Noun factors (KL-NMF)", "iteration", "KL divergence"),
-    "implicit": ("Implicit factorization", "pass", "held-out loss"),
-}
 _SLANTED: dict[str, Any] = {"rotation": 50, "ha": "right", "va": "top", "rotation_mode": "anchor"}
 _CELL = 0.19  # inches
 _LABEL_LENGTH = 32
@@ -212,9 +209,10 @@ def loss(model: Model) -> Figure:
     """The model's `losses`, a panel for each."""
     if not (losses := model.losses):
         raise InputError("This model has no loss to draw. Train one with --method latent.")
+    labels = {each.name: each.loss for each in catalog.needs_of(model.methods) if each.loss}
     with _picture(figsize=(0.4 + 3.2 * len(losses), 2.5), layout="constrained") as figure:
-        for number, (part, values) in enumerate(losses.items(), 1):
-            title, step, measure = _LOSS_LABELS[part]
+        for number, (name, values) in enumerate(losses.items(), 1):
+            title, step, measure = labels[name]
             axes = figure.add_subplot(1, len(losses), number)
             axes.plot(np.arange(1, len(values) + 1), values, color=_BLUE, marker="o", markersize=2.5, linewidth=1.2)
             axes.set(title=title, xlabel=step, ylabel=measure)
@@ -231,12 +229,7 @@ def check_target(path: StrPath) -> Path:
     path = Path(path).expanduser()
     if path.suffix.lower() not in _UNDATED:
         raise InputError(f"{path}: expected a picture's name to end in .png, .svg or .pdf.")
-    if not path.parent.is_dir():
-        raise InputError(f"{path} cannot be written: there is no folder {path.parent}. Make it first.")
-    if path.is_dir():
-        raise InputError(f"{path} is a folder. Name a file for the picture.")
-    if not os.access(path.parent, os.W_OK) or (path.exists() and not os.access(path, os.W_OK)):
-        raise InputError(f"{path} cannot be written: it or its folder is read-only. Choose another path.")
+    check_writable(path)
     return path
 
 
@@ -244,62 +237,47 @@ def save(figure: Figure, path: StrPath, dpi: int = 300) -> None:
     """Write PNG, SVG or PDF, by the suffix. An earlier file is replaced only once the new one is whole."""
     path = check_target(path)
     content = _encode(figure, path.suffix.lower(), dpi)
-    partial = path.with_name(f".picture.partial-{os.urandom(4).hex()}")
-    try:
-        partial.write_bytes(content)
-        partial.replace(path)
-    except OSError as error:
-        partial.unlink(missing_ok=True)
-        raise InputError(f"{path} could not be written: {error}. What was there is unchanged.") from error
+    with writing(path) as stream:
+        stream.write(content)
 
 
 def _encode(figure: Figure, suffix: str, dpi: int) -> bytes:
-    if suffix != ".svg" and (missing := _fonts_for(figure)[1]):
+    stream = io.BytesIO()
+    with _styled() as warned:
+        figure.savefig(stream, format=suffix[1:], dpi=dpi, metadata=_UNDATED[suffix], bbox_inches="tight")
+    missing = {chr(int(glyph[1])) for each in warned if (glyph := re.match(r"Glyph (\d+)", str(each.message)))}
+    if missing and suffix != ".svg":
         _log.warning(
             "No installed font has %s, so boxes are drawn. Save as .svg, or install a font such as Noto Sans for that "
             "script and delete the font list in %s.",
             " ".join(sorted(missing)[:5]),
             matplotlib.get_cachedir(),
         )
-    stream = io.BytesIO()
-    with _styled():
-        figure.savefig(stream, format=suffix[1:], dpi=dpi, metadata=_UNDATED[suffix], bbox_inches="tight")
     return stream.getvalue()
 
 
 @contextmanager
-def _styled() -> Iterator[None]:
-    with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
-        # `_encode` says once what Matplotlib would say for each character.
-        warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not support")
-        yield
+def _styled() -> Iterator[list[warnings.WarningMessage]]:
+    """Our style. Warnings are kept, so that `_encode` says once what Matplotlib would say for each character."""
+    with matplotlib.rc_context(_STYLE), warnings.catch_warnings(record=True, action="always") as warned:
+        yield warned
 
 
 @contextmanager
 def _picture(**options: Any) -> Iterator[Figure]:
-    """A new figure. What is drawn inside the block gets our style, and fonts for its scripts."""
+    """A new figure in our style. For a script that its font lacks, Matplotlib falls back on the installed ones."""
     with _styled():
         figure = _Picture(**options)
         yield figure
-        families = _fonts_for(figure)[0]
+        plain = (font.name for font in font_manager.fontManager.ttflist if (font.style, font.weight) == ("normal", 400))
+        others = sorted(
+            {name for name in plain if "Last Resort" not in name}, key=lambda name: ("Sans" not in name, name)
+        )
         for text in figure.findobj(Text):
-            text.set_fontfamily([*families, "sans-serif"])
-
-
-def _fonts_for(figure: Figure) -> tuple[list[str], set[str]]:
-    """Installed font families that together have the figure's characters, and the characters that none has."""
-    missing = {character for text in figure.findobj(Text) for character in text.get_text() if not character.isspace()}
-    # Last Resort has a box for every character.
-    fonts = [font for font in font_manager.fontManager.ttflist if not font.name.startswith("Last Resort")]
-    families: list[str] = []
-    for font in sorted(fonts, key=lambda font: (font.name != _FONT, "Sans" not in font.name, font.name)):
-        if missing and font.style == "normal" and font.weight in (400, 500):
-            with suppress(OSError, RuntimeError):  # Matplotlib's list may name a font that has since been removed
-                face = FT2Font(font.fname)
-                if found := {character for character in missing if face.get_char_index(ord(character))}:
-                    families.append(font.name)
-                    missing -= found
-    return list(dict.fromkeys(families)), missing
+            if any(letter >= _FIRST_FOREIGN for letter in text.get_text() if letter.isalpha()):
+                text.set(fontfamily=[_FONT, *others, "sans-serif"], fontweight="normal")
+            else:
+                text.set_fontfamily([_FONT, "sans-serif"])
 
 
 def _label(text: str, length: int = _LABEL_LENGTH) -> str:

@@ -9,16 +9,17 @@ import numpy as np
 import pyarrow.compute as pc
 from threadpoolctl import threadpool_limits
 
-from latentsvo import progress
-from latentsvo.compose.protocol import OPEN, UNKNOWN
-from latentsvo.errors import InputError
-from latentsvo.tables import FilePath, Layout, Table, read_table, slot_aliases, slot_columns
-from latentsvo.triple import SLOTS, Triple
+from latentsvo._base import progress
+from latentsvo._base.errors import InputError
+from latentsvo._base.words import SLOTS, Triple
+from latentsvo.files.opening import StrPath
+from latentsvo.files.tables import Layout, Table, read_table, slot_aliases, slot_columns
+from latentsvo.methods.protocol import OPEN, UNKNOWN
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from latentsvo.model import Model
+    from latentsvo.model.model import Model
 
 _CHUNK = 1 << 16  # rows that are held as Python objects at a time
 
@@ -36,12 +37,12 @@ class _Column:
     """Why each of `words` cannot be scored, or ``""``."""
 
 
-def read_phrases(path: FilePath) -> Table:
+def read_phrases(path: StrPath) -> Table:
     """Read a table with the columns ``subject, verb, object``, or ``subject1`` to ``object2``, and any others."""
     return read_table(path, *(Layout(slot_columns(triples), aliases=slot_aliases(triples)) for triples in (1, 2)))
 
 
-def score(model: Model, table: FilePath | Table, method: str | None = None) -> pd.DataFrame:
+def score(model: Model, table: StrPath | Table, method: str | None = None) -> pd.DataFrame:
     """A table of triples or pairs, with every row and column as text, and two more columns.
 
     ``score`` is a triple's plausibility or a pair's similarity. It is NaN where the head of a field is unknown, for any
@@ -83,7 +84,7 @@ def _numbers(model: Model, words: np.ndarray, place: int) -> np.ndarray:
     triples = np.full((len(words), 3), None)
     triples[:, place] = words
     try:
-        return model.lexicon.encode(triples.tolist()).heads[:, place]
+        return model.reader.encode(triples.tolist()).heads[:, place]
     except InputError:
         if len(words) == 1:
             return np.array([UNKNOWN])

@@ -3,8 +3,9 @@
 from collections import Counter
 from dataclasses import replace
 
-from latentsvo.corpus import counting, formats
+from latentsvo.corpus import pipeline
 from latentsvo.corpus.inputs import list_triples
+from latentsvo.corpus.readers import formats
 
 
 def cells(matrix, rows, columns):
@@ -33,4 +34,4 @@ def cut_small(monkeypatch, size):
     """Make blocks and tasks so small that a test's corpus has many."""
     for format, cutting in formats.CUTTINGS.items():
         monkeypatch.setitem(formats.CUTTINGS, format, replace(cutting, size=size))
-    monkeypatch.setattr(counting, "_TASK_SIZE", size // 3)
+    monkeypatch.setattr(pipeline, "_TASK_SIZE", size // 3)

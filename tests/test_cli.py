@@ -6,7 +6,7 @@ import pytest
 
 import corpora
 import latentsvo
-from latentsvo import default
+from latentsvo.model import default
 
 
 def test_count_train_and_ask(cli, corpus, tmp_path):

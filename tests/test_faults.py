@@ -1,20 +1,24 @@
 """Killed commands, full disks, caches that cannot be written, and limits on memory."""
 
 import hashlib
+import shutil
 import signal
 import subprocess
 import sys
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 import latentsvo
-from latentsvo import InputError, default, environment, storage
+from latentsvo import InputError
+from latentsvo._base import environment
 from latentsvo.evaluation import DatasetUnavailable, fetch
 from latentsvo.evaluation.registry import DataFile
-from latentsvo.settings import TrainSettings
+from latentsvo.files import storage
+from latentsvo.model import default
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="signals and resource limits are those of Linux")
 
@@ -38,7 +42,7 @@ def read(path):
 KILLED_WRITER = """
 import itertools, os, sys
 import numpy as np
-from latentsvo import storage
+from latentsvo.files import storage
 real, calls = getattr(os, sys.argv[2]), itertools.count()
 setattr(os, sys.argv[2], lambda *given: os.kill(os.getpid(), 9) if next(calls) == int(sys.argv[3]) else real(*given))
 storage.save(sys.argv[1], "model", {}, {"a": np.full(3, 2), "b": np.full(3, 2)})
@@ -66,7 +70,7 @@ def test_a_killed_writer_loses_nothing_and_the_next_one_clears_up(before, functi
 FULL_DISK = """
 import resource, sys
 import numpy as np
-from latentsvo import storage
+from latentsvo.files import storage
 resource.setrlimit(resource.RLIMIT_FSIZE, (50_000, 50_000))
 storage.save(sys.argv[1], "model", {}, {"a": np.zeros(3), "b": np.zeros(100_000)})
 """
@@ -82,11 +86,10 @@ def test_a_full_disk_leaves_the_earlier_folder(tmp_path):
 
 
 FIRST_QUERY = """
-import gc, sys
+import sys
 import latentsvo
 from latentsvo.cli import main
 def train(folder=sys.argv.pop()):
-    assert gc.isenabled()
     input()
     return latentsvo.load(folder)
 latentsvo.train = train
@@ -125,19 +128,35 @@ def test_a_cache_that_cannot_be_written_still_answers(command, cli, model, model
     assert "once" not in training
 
 
-def test_a_cached_model_serves_only_its_own_counts_settings_and_versions(counts, tmp_path):
+def test_a_cached_model_serves_only_its_own_counts_and_versions(counts, tmp_path):
     counts.save(tmp_path / "counts")
     folders = {default.default_folder()}
     for change in [
         (latentsvo, "BUNDLED_COUNTS", tmp_path / "counts"),
         (latentsvo, "__version__", "99"),
         (storage, "FORMAT_VERSION", 99),
-        (default, "TrainSettings", lambda: TrainSettings(seed=1)),
     ]:
         with pytest.MonkeyPatch.context() as patch:
             patch.setattr(*change)
             folders.add(default.default_folder())
-    assert len(folders) == 5
+    assert len(folders) == 4
+
+
+@pytest.mark.parametrize(
+    ("file", "constant"),
+    [
+        ("methods/implicit/learning.py", "_RATE = "),
+        ("counts/held_out.py", "SHARE = "),
+        ("methods/settings.py", "setting("),
+    ],
+)
+def test_a_changed_constant_of_training_gets_another_default_model(file, constant, tmp_path, monkeypatch):
+    before, copy = default.default_folder(), tmp_path / "latentsvo"
+    shutil.copytree(Path(latentsvo.__file__).parent, copy, ignore=shutil.ignore_patterns("data", "__pycache__"))
+    monkeypatch.setattr(latentsvo, "__file__", str(copy / "__init__.py"))
+    assert default.default_folder() == before
+    (copy / file).write_text((copy / file).read_text().replace(constant, constant + "2 * ", 1))
+    assert default.default_folder() != before
 
 
 DOWNLOAD = """
@@ -182,7 +201,7 @@ def test_half_a_download_is_never_taken_for_the_file(stop, tmp_path, monkeypatch
 
 CAPPED = """
 import resource, sys
-from latentsvo.environment import require_memory
+from latentsvo._base.environment import require_memory
 resource.setrlimit(getattr(resource, sys.argv[1]), (300_000_000, 300_000_000))
 require_memory(1e6, "A small job", "")
 require_memory(2.99e8, "A large job", "")
@@ -215,14 +234,41 @@ def test_the_limit_of_a_container_is_respected(own, files, tmp_path, monkeypatch
         environment.require_memory(4e7, "A large job", "")
 
 
-@pytest.mark.parametrize("name", ["latent-factors", "latent-core", "latent-codes", "latent-factor-words"])
-@pytest.mark.parametrize("damage", ["missing", "misshapen"])
-def test_damage_that_only_a_query_meets_is_one_message(name, damage, cli, model, tmp_path):
-    arrays = {key: array for key, array in model.arrays.items() if key != name}
-    if damage == "misshapen" or name == "latent-codes":  # a model may lack its codes
-        arrays[name] = np.full((1, 1), 10**9)
-    latentsvo.Model(model.lexicon, arrays, model.about).save(tmp_path / "m")
-    command = "explain" if name == "latent-factor-words" else "similar"
-    result = cli(command, "user", "run", "job", "--model", tmp_path / "m", "--method", "latent")
+@pytest.fixture(scope="module")
+def full_model(corpus):
+    return latentsvo.train(latentsvo.count(corpus, phrases=1_000), rank=6)
+
+
+def use_everything(model):
+    for method in model.methods:
+        model.most_similar("user", "run", "job", method=method)
+    return model.explain("user", "run", "job"), model.triples("held-out"), model.triples("common"), model.losses
+
+
+@pytest.mark.parametrize("damage", ["missing", "misshapen", "out of range"])
+def test_damage_to_any_array_is_found_when_it_is_opened(damage, full_model):
+    use_everything(full_model)
+    for name, array in full_model.arrays.items():
+        arrays = {key: each for key, each in full_model.arrays.items() if key != name}
+        if damage == "misshapen":
+            arrays[name] = array[None]
+        elif damage == "out of range":
+            if array.dtype.kind != "i" or array.size < 2:
+                continue
+            arrays[name] = array.copy()
+            arrays[name].flat[0] = 10**9
+        with pytest.raises(InputError, match=f"is damaged \\({name} is missing, misshapen or out of range"):
+            use_everything(latentsvo.Model(full_model.words, arrays, full_model.about))
+
+
+def test_a_damaged_model_is_one_message(cli, model, tmp_path):
+    latentsvo.Model(model.words, model.arrays | {"latent-core": np.ones((1, 1))}, model.about).save(tmp_path / "m")
+    result = cli("similar", "user", "run", "job", "--model", tmp_path / "m", "--method", "latent")
     assert (result.status, result.out) == (1, "")
-    assert "is damaged" in result.err
+    assert f"{tmp_path / 'm'} is damaged" in result.err
+
+
+def test_a_fault_in_the_code_is_not_called_damage(model_folder, monkeypatch):
+    monkeypatch.setattr("latentsvo.methods.sense.WEIGHTS", {"no such respect": 1})
+    with pytest.raises(KeyError, match="no such respect"):
+        latentsvo.load(model_folder).most_similar("user", "run", "job", method="sense")

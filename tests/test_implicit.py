@@ -3,9 +3,9 @@ import pytest
 
 import corpora
 import latentsvo
-from latentsvo import environment
-from latentsvo.training import implicit
-from latentsvo.training._implicit_kernel import descent
+from latentsvo._base import environment
+from latentsvo.methods.implicit import learning
+from latentsvo.methods.implicit._kernel import descent
 
 D = 4
 
@@ -58,19 +58,19 @@ def test_the_seed_decides_the_result_and_the_threads_do_not(counts, model, monke
 
 def test_held_out_triples_stop_training_and_are_never_trained_on(tmp_path, monkeypatch):
     (tmp_path / "triples.txt").write_text(corpora.clustered_triples())
-    trained_on, one_pass = set(), implicit._Examples.one_pass
+    trained_on, one_pass = set(), learning._Examples.one_pass
 
     def watched(examples, generator):
         for tuples in one_pass(examples, generator):
             trained_on.update(map(tuple, tuples[:, :3].tolist()))
             yield tuples
 
-    monkeypatch.setattr(implicit._Examples, "one_pass", watched)
+    monkeypatch.setattr(learning._Examples, "one_pass", watched)
     model = latentsvo.train(tmp_path / "triples.txt", "implicit")
     held_out = set(map(tuple, model.arrays["held-out"].T.tolist()))
     assert len(held_out) > 50
     assert not held_out & trained_on
-    assert 1 < len(model.arrays["implicit-loss"]) < implicit._MOST_PASSES
+    assert 1 < len(model.arrays["implicit-loss"]) < learning._MOST_PASSES
     assert latentsvo.evaluate(model, "held-out", resamples=0)["accuracy"][0] > 0.85
 
 

@@ -6,13 +6,14 @@ import tensorly
 from scipy import sparse
 
 import latentsvo
-from latentsvo import InputError, default
-from latentsvo.compose import catalog, lexical, observed, pairwise
-from latentsvo.compose.regression import Ridge
-from latentsvo.corpus import held_out
+from latentsvo import InputError
+from latentsvo.compose import lexical, pairwise
+from latentsvo.counts import held_out
+from latentsvo.factorize.regression import Ridge
 from latentsvo.factorize.tensor import weigh
+from latentsvo.methods import catalog, observed
+from latentsvo.methods.material import Material
 from latentsvo.space.space import Space
-from latentsvo.training.material import Material
 
 FIRST, SECOND = ("athlete", "run", "race"), ("horse", "win", "lap")
 
@@ -143,7 +144,7 @@ RELATIONAL = {
 
 @pytest.mark.parametrize("method", RELATIONAL)
 def test_relational_formulas(model, counts, method, monkeypatch):
-    monkeypatch.setattr("latentsvo.compose.relational._CANDIDATES_AT_ONCE", 4)
+    monkeypatch.setattr("latentsvo.methods.relational._CANDIDATES_AT_ONCE", 4)
     N, X = model.arrays["relational-nouns"].astype(float), dense_triples(counts, "pmi")
 
     def compose(subject, verb, object_):
@@ -285,12 +286,6 @@ def test_phrases_are_counted_when_a_method_needs_them(model, corpus):
     assert latentsvo.train(corpus, "dilation").most_similar(*FIRST) == model.most_similar(*FIRST, method="dilation")
     with pytest.raises(InputError, match=r"needed for dilation.*latentsvo count CORPUS --phrases"):
         latentsvo.train(latentsvo.count(corpus), ["additive", "dilation"])
-
-
-def test_the_default_models_folder_follows_its_parts(monkeypatch):
-    before = default.default_folder()
-    monkeypatch.setattr(catalog, "UNTRAINED_METHODS", ("additive",))
-    assert default.default_folder() != before
 
 
 class TestOutsideVectors:

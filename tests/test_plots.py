@@ -124,8 +124,8 @@ def test_commands_draw_and_print_what_they_would_without(cli, corpus, model_fold
 )
 def test_a_bad_path_is_refused_before_any_work(cli, command, name, message, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("latentsvo.default.load", None)
-    monkeypatch.setattr("latentsvo.training.Trainer", None)
+    monkeypatch.setattr("latentsvo.model.default.load", None)
+    monkeypatch.setattr("latentsvo.model.training.Trainer", None)
     (tmp_path / "b.png").mkdir()
     done = cli(*command, "--plot", name)
     assert (done.status, done.out) == (1, "")
@@ -191,5 +191,5 @@ def test_a_character_outside_the_usual_font_gets_another(model, caplog, tmp_path
     result.words = ["の", "run", "job"]  # Matplotlib's STIX fonts have this one
     figure = plots.explanation(result)
     plots.save(figure, tmp_path / "picture.png", dpi=30)
-    assert len(figure.axes[1].texts[0].get_fontfamily()) == 3
-    assert "No installed font" not in caplog.text
+    assert "STIXGeneral" in figure.axes[1].texts[0].get_fontfamily()
+    assert not caplog.text

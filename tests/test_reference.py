@@ -57,4 +57,4 @@ def test_everyday_predictions(reference):
     [("will buy", "buy"), ("has eaten", "eat"), ("give up", "give"), ("take place", "take"), ("re-arrest", "arrest")],
 )
 def test_the_head_of_a_verb_field(reference, field, verb):
-    assert reference.verbs[reference.lexicon.encode([(None, field, None)]).heads[0, 1]] == verb
+    assert reference.verbs[reference.reader.encode([(None, field, None)]).heads[0, 1]] == verb

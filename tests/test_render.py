@@ -9,9 +9,9 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from latentsvo.corpus.triple_table import read_triples
-from latentsvo.errors import InputError
-from latentsvo.render import FORMATS, render
+from latentsvo._base.errors import InputError
+from latentsvo.corpus.readers.triple_table import read_triples
+from latentsvo.files.render import FORMATS, render
 
 ROWS = [{"word": "run", "score": 1 / 3}, {"word": "走る", "score": np.nan}, {"word": "e\u0301", "score": np.int64(12)}]
 
@@ -81,6 +81,6 @@ def test_tsv_reads_back_the_same(tmp_path_factory, triples):
 
 
 def test_a_table_needs_only_the_standard_library():
-    code = "import sys; from latentsvo.render import render; render([{'a': 1.5}]); print(*sys.modules)"
+    code = "import sys; from latentsvo.files.render import render; render([{'a': 1.5}]); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert not {"numpy", "pandas", "pyarrow", "rich"} & set(loaded)

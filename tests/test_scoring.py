@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from latentsvo import Model, scoring
-from latentsvo.errors import InputError
+from latentsvo._base.errors import InputError
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -54,7 +54,7 @@ def test_a_pair_does_without_verbs_only_where_it_says_so(score):
 def test_all_zeros_is_a_reason(model, score):
     factors = np.array(model.arrays["latent-factors"])
     factors[model.nouns.index("chef")] = 0
-    damaged = Model(model.lexicon, {**model.arrays, "latent-factors": factors}, model.about)
+    damaged = Model(model.words, {**model.arrays, "latent-factors": factors}, model.about)
     assert score("chef serve meal\n", model=damaged).reason.tolist() == ["the composition is all zeros"]
 
 

@@ -5,8 +5,8 @@ import pytest
 
 import latentsvo
 from latentsvo import InputError, UnknownWordError
-from latentsvo.compose import arguments
-from latentsvo.compose.implicit import ABSENT_OBJECT, OPEN_SUBJECT
+from latentsvo.methods.implicit import ABSENT_OBJECT, OPEN_SUBJECT
+from latentsvo.methods.sense import arguments
 
 RACE = ("athlete", "run", "race")
 

@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 
 import latentsvo
-from latentsvo import Counts, InputError, storage
+from latentsvo import Counts, InputError
+from latentsvo.files import storage
 
 SAMPLES = Path(__file__).parent / "samples"
 

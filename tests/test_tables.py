@@ -7,9 +7,9 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 from xopen import xopen
 
-from latentsvo import tables
-from latentsvo.errors import InputError
-from latentsvo.tables import MAX_LINE_LENGTH, Layout, read_table
+from latentsvo._base.errors import InputError
+from latentsvo.files import opening
+from latentsvo.files.tables import MAX_LINE_LENGTH, Layout, read_table
 
 TRIPLE = Layout(("subject", "verb", "object"), ("count",), {"freq": "count"})
 PAIR = Layout(("subject1", "verb1", "object1", "subject2", "verb2", "object2"))
@@ -64,7 +64,7 @@ def test_compressed(tmp_path, suffix):
     whole = path.read_bytes()
     for damaged in (whole[:-12], whole[:10] + b"\xff" * 40):
         path.write_bytes(damaged)
-        with pytest.raises(InputError, match="Cannot read"):
+        with pytest.raises(InputError, match="cannot be read"):
             read_table(path, TRIPLE)
 
 
@@ -134,14 +134,14 @@ def test_errors_name_the_file_and_line(read, content, message):
 
 
 def test_a_missing_file_or_header(read, tmp_path):
-    with pytest.raises(InputError, match=r"Cannot read .*absent"):
+    with pytest.raises(InputError, match=r"absent cannot be read"):
         read_table(tmp_path / "absent", TRIPLE)
     with pytest.raises(InputError, match="line 1: expected a header"):
         read("a,b\n", Layout(("verb", "noun"), headerless=False))
 
 
 def test_lines_are_counted_across_blocks(read, monkeypatch):
-    monkeypatch.setattr(tables, "_BLOCK", 7)
+    monkeypatch.setattr(opening, "BLOCK", 7)
     assert read("a,b,c\r\n\r\n" * 9).lines.tolist() == list(range(1, 18, 2))
     with pytest.raises(InputError, match="line 19: not UTF-8"):
         read(b"a,b,c\r\n\r\n" * 9 + b"\xe9")

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import latentsvo
 from benchmarks.accuracy import development, report
-from latentsvo.render import render
+from latentsvo.files.render import render
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks.accuracy", description=__doc__)
 parser.add_argument("study", choices=["dev", "ablation", "curve", "seeds", "transformer"])

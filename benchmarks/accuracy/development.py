@@ -7,8 +7,8 @@ from unittest.mock import patch
 import numpy as np
 
 import latentsvo
-from latentsvo.compose import sense
 from latentsvo.evaluation import load_sets
+from latentsvo.methods import sense
 
 OWN = Path(__file__).with_name("dev_sets")
 SETS = {

@@ -10,9 +10,9 @@ import latentsvo
 # Each command's module holds a function of that name, or a Typer for a group of commands.
 _MODULES = {
     "run": "pipeline",
-    "count": "counting",
-    "merge": "counting",
-    "triples": "counting",
+    "count": "corpus",
+    "merge": "corpus",
+    "triples": "corpus",
     "train": "pipeline",
     "similar": "queries",
     "explain": "queries",

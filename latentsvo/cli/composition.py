@@ -12,12 +12,13 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from latentsvo import compose, storage
+from latentsvo._base.errors import InputError
 from latentsvo.cli.ini import apply_config
-from latentsvo.errors import InputError
+from latentsvo.files import storage
 
 if TYPE_CHECKING:
-    from latentsvo.compose.regression import Learner
+    from latentsvo import compose
+    from latentsvo.factorize.regression import Learner
     from latentsvo.space.space import Space
 
 logger = logging.getLogger(__name__)
@@ -128,6 +129,7 @@ def train_composition(
     config: Config = None,
 ) -> None:
     """Train a composition model on observed phrase vectors, as DISSECT does."""
+    from latentsvo import compose
     from latentsvo.compose.composition import KIND
 
     with _logging_to(log):
@@ -176,6 +178,8 @@ def apply_composition(
     context: typer.Context,
 ) -> None:
     """Compose a list of phrases into a space, as DISSECT does."""
+    from latentsvo import compose
+
     with _logging_to(log):
         # The two flags are one choice, so either on the command line overrides the other in the file.
         in_file = {key for key in ("name", "load_model") if _comes_from_file(context, key)}
@@ -207,6 +211,8 @@ def apply_composition(
 
 
 def _ridge(intercept: bool, crossvalidation: bool | None, fixed: float | None, grid: list[float] | None) -> "Learner":
+    from latentsvo import compose
+
     if fixed is not None:
         _note_unused({"--crossvalidation": crossvalidation or None, "--lambda_range": grid}, "with --lambda")
         return compose.Ridge(fixed, intercept)
@@ -223,6 +229,8 @@ def _note_unused(flags: dict[str, object], reason: str) -> None:
 
 
 def _note_lambdas(model: "compose.Composition") -> None:
+    from latentsvo import compose
+
     if not isinstance(model.learner, compose.Ridge) or len(model.learner.lambdas) == 1:
         return
     if isinstance(model, compose.FullAdditive):

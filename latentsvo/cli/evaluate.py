@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import latentsvo
+from latentsvo._base.errors import InputError
 from latentsvo.cli import output
 from latentsvo.cli.options import Format, ModelOption, PlotOption
-from latentsvo.errors import InputError
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -54,10 +54,10 @@ def evaluate(
 
     --plot draws each figure with its interval, beside the published ones.
     """
-    from latentsvo.compose.catalog import canonical
     from latentsvo.evaluation import evaluator
     from latentsvo.evaluation.items import HELD_OUT
     from latentsvo.evaluation.models import own_systems
+    from latentsvo.methods.catalog import canonical
 
     # All that can be refused without the model comes first: the default one may have to be trained.
     if items and (scores or against or methods or wide or plot):

@@ -1,5 +1,6 @@
 """DISSECT's configuration files: a section for each tool, whose keys are its long options."""
 
+import bisect
 import configparser
 import difflib
 import re
@@ -8,16 +9,17 @@ from typing import Any
 
 import typer
 
-from latentsvo.errors import InputError
+from latentsvo._base.errors import InputError
+from latentsvo.files.opening import text_blocks
 
-_MAX_CHARACTERS = 1_000_000
+_MAX_LINE_LENGTH = 100_000
 
 
 def apply_config(context: typer.Context, path: Path | None) -> Path | None:
     """Make the settings in the command's section of the file its defaults, so that flags override them."""
     if path is None:
         return None
-    lines = _read_lines(path)
+    lines = [line.strip() for _, text in text_blocks(path, _MAX_LINE_LENGTH) for line in text.splitlines()]
     parser = _parse(path, lines)
     section = _section(path, parser, _plain(context.command.name or ""))
     options = {
@@ -28,13 +30,12 @@ def apply_config(context: typer.Context, path: Path | None) -> Path | None:
     }
     defaults: dict[str, Any] = {}
     for key, raw in parser.items(section, raw=True):
-        place = _place(path, lines, section, key)
         if key not in options:
             if key in parser.defaults():  # meant for another tool, or for use in other values
                 continue
             near = difflib.get_close_matches(key, options, n=1)
             remedy = f"Did you mean {near[0]!r}?" if near else f"The keys are {', '.join(options)}."
-            raise InputError(f"{place}: unknown key {key!r}. {remedy}")
+            raise InputError(f"{_place(path, lines, section, key)}: unknown key {key!r}. {remedy}")
         try:
             value = parser.get(section, key) if "%(" in raw else raw
             value = re.sub(r"""^(["'])([^"']*)\1$""", r"\2", value)
@@ -42,26 +43,15 @@ def apply_config(context: typer.Context, path: Path | None) -> Path | None:
                 options[key].process_value(context, value)  # so that a wrong value is reported with its line
                 defaults[str(options[key].name)] = value
         except (typer.BadParameter, configparser.InterpolationError) as error:
-            raise InputError(f"{place}: {key} cannot be {raw!r}. {error.message}") from error
+            raise InputError(
+                f"{_place(path, lines, section, key)}: {key} cannot be {raw!r}. {error.message}"
+            ) from error
     context.default_map = defaults
     return path
 
 
 def _plain(name: str) -> str:
     return re.sub(r"[\s-]+", "_", name.strip().lower())
-
-
-def _read_lines(path: Path) -> list[str]:
-    try:
-        with path.open(encoding="utf-8-sig") as file:
-            text = file.read(_MAX_CHARACTERS + 1)
-    except UnicodeDecodeError as error:
-        raise InputError(f"{path} is not UTF-8 text. Save the configuration file as UTF-8.") from error
-    except OSError as error:
-        raise InputError(f"Cannot read the configuration file {path}: {error.strerror}.") from error
-    if len(text) > _MAX_CHARACTERS:
-        raise InputError(f"{path} is longer than the limit of {_MAX_CHARACTERS:,} characters for a configuration file.")
-    return [line.strip() for line in text.split("\n")]  # an indented key would continue the value above it
 
 
 class _Parser(configparser.ConfigParser):
@@ -94,11 +84,10 @@ def _section(path: Path, parser: configparser.ConfigParser, tool: str) -> str:
 
 
 def _place(path: Path, lines: list[str], section: str, key: str) -> str:
-    """Where a key stands. The parser keeps no line numbers."""
-    inside = False
-    for number, line in enumerate(lines, 1):
-        if line.startswith("["):
-            inside = line.startswith(f"[{section}]")
-        elif inside and _plain(re.split("[=:]", line)[0]).lstrip("_") == key:
-            return f"{path}, line {number}"
-    return f"{path}, [{configparser.DEFAULTSECT}]"
+    """Where a key stands: the first line after which the parser has its value."""
+
+    def value(length: int) -> str | None:
+        parser = _parse(path, lines[:length])
+        return parser.get(section if section in parser else parser.default_section, key, raw=True, fallback=None)
+
+    return f"{path}, line {bisect.bisect(range(len(lines) + 1), False, key=lambda n: value(n) == value(len(lines)))}"

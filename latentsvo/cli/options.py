@@ -1,10 +1,29 @@
 """The arguments and options that several commands share."""
 
+import inspect
+from collections.abc import Callable
+from dataclasses import fields
 from enum import StrEnum
+from inspect import Parameter
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+
+
+def with_settings(settings: Any) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Give a command that takes ``**settings`` an option for each field of a class of settings."""
+
+    def add(command: Callable[..., None]) -> Callable[..., None]:
+        *parameters, _ = inspect.signature(command, eval_str=True).parameters.values()
+        for each in fields(settings):
+            option: Any = Annotated[each.type, typer.Option(help=each.metadata["help"])]
+            parameters.append(Parameter(each.name, Parameter.KEYWORD_ONLY, default=each.default, annotation=option))
+        command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+        command.__annotations__ = {each.name: each.annotation for each in parameters}
+        return command
+
+    return add
 
 
 class Format(StrEnum):

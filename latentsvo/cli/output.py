@@ -7,9 +7,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from typing import Any
 
-from latentsvo import progress
+from latentsvo._base import progress
 from latentsvo.cli.options import Format
-from latentsvo.render import printable, render
+from latentsvo.files.render import printable, render
 
 _SECONDS_BETWEEN_LINES = 5
 

@@ -5,10 +5,10 @@ from typing import Annotated
 import typer
 
 import latentsvo
+from latentsvo._base.errors import InputError
 from latentsvo.cli import output
 from latentsvo.cli.options import Format, FormatOption, MethodOption, ModelOption, PlotOption
-from latentsvo.compose.catalog import canonical
-from latentsvo.errors import InputError
+from latentsvo.methods.catalog import canonical
 
 Subject = Annotated[str, typer.Argument(metavar="SUBJECT", help="A noun, or _ for none.")]
 Verb = Annotated[str, typer.Argument(metavar="VERB")]
@@ -39,7 +39,7 @@ def predict(
     format: FormatOption = Format.table,
 ) -> None:
     """The likeliest words for the slot marked _, or with no such slot, the triple's plausibility."""
-    from latentsvo.lookup import is_blank
+    from latentsvo.model.lookup import is_blank
 
     loaded, triple = latentsvo.load(model), (subject, verb, object)
     if any(map(is_blank, triple)):

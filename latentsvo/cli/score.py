@@ -9,7 +9,7 @@ import typer
 import latentsvo
 from latentsvo.cli import output
 from latentsvo.cli.options import Format, MethodOption, ModelOption
-from latentsvo.render import render_columns
+from latentsvo.files.render import render_columns
 
 
 def score(
@@ -25,7 +25,7 @@ def score(
 ) -> None:
     """Add to a table the plausibility of each triple, or the similarity of each pair of triples."""
     from latentsvo import scoring
-    from latentsvo.compose.catalog import canonical
+    from latentsvo.methods.catalog import canonical
 
     # The default model may have to be trained, so the file and the method's name are checked first.
     table, method = scoring.read_phrases(file), method and canonical(method)

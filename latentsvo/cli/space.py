@@ -1,23 +1,17 @@
 """The commands that build, search and export spaces."""
 
-from __future__ import annotations
-
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 import latentsvo
-from latentsvo import storage
+from latentsvo._base.errors import InputError
 from latentsvo.cli import output
 from latentsvo.cli.options import Format, FormatOption
-from latentsvo.errors import InputError
-
-if TYPE_CHECKING:
-    from latentsvo.space.space import Space
-
-EXAMPLES = "examples.txt"
+from latentsvo.files import storage
+from latentsvo.files.opening import as_paths, suffix
 
 space = typer.Typer(help="Build, search and export spaces of vectors.", no_args_is_help=True, rich_markup_mode=None)
 
@@ -66,14 +60,14 @@ def build(
         typer.Option(
             metavar="KIND",
             help="With --core, the rows are the corpus's adjective-noun, verb-object, subject-verb or triple "
-            f"phrases, and {EXAMPLES} is written into the folder. Repeat it for several kinds.",
+            "phrases, and examples.txt is written into the folder. Repeat it for several kinds.",
         ),
     ] = None,
 ) -> None:
     """Build a space: weighting, selection, reduction and normalisation, in that order."""
     from latentsvo.space import building
 
-    is_ppmi = weighting == "ppmi" or (weighting is None and (smoothing, shift) != (None, None))
+    is_ppmi = weighting in ("ppmi", None)
     options = (weighting, smoothing, shift, select, svd, nmf, normalize)
     for is_wrong, message in [
         (svd and nmf, "Give --svd or --nmf, not both."),
@@ -86,44 +80,21 @@ def build(
         if is_wrong:
             raise typer.BadParameter(message)
     storage.check_target(target, "space")
-    paths = storage.as_paths(inputs or [])
-    if core:
-        _build_peripheral(latentsvo.Space.load(core), paths, phrases or [], target)
-        return
-
-    built, is_corpus = building.word_space(paths)
-    if is_ppmi or (is_corpus and weighting is None):
-        built = built.ppmi(1.0 if smoothing is None else smoothing, 1 if shift is None else shift)
-    elif weighting not in (None, "none"):
-        built = getattr(built, str(weighting))()
-    if select:
-        built = built.select(select, str(select_by or "sum"))
-    if svd:
-        built = built.svd(svd, seed)
-    if nmf:
-        built = built.nmf(nmf, seed, str(nmf_loss or "kl"))
-    if normalize not in (None, "none"):
-        built = built.normalize() if normalize == "row" else built.normalize_all()
-    _save(built, target)
-
-
-def _build_peripheral(core: Space, paths: list[Path], kinds: list[str], target: Path) -> None:
-    from latentsvo.space import building, writing
-
-    if not kinds:
-        _save(core.peripheral(building.word_space(paths)[0]), target)
-        return
-    if vector_files := [path for path in paths if building.holds_vectors(path)]:
-        raise InputError(f"--phrases needs a corpus or its counts, and {vector_files[0]} is neither.")
-    raw, examples = building.phrase_space(paths or None, [kind.lower() for kind in kinds])
-    _save(core.peripheral(raw), target)
-    writing.publish({target / EXAMPLES: (("\t".join(example) + "\n").encode() for example in examples)})
-    output.note(f"Wrote {target / EXAMPLES}: {len(examples):,} examples for train-composition.")
-
-
-def _save(built: Space, target: Path) -> None:
+    paths, examples = as_paths(inputs or []), None
+    if core and phrases:
+        words = latentsvo.Space.load(core)
+        raw, examples = building.phrase_space(paths, [kind.lower() for kind in phrases])
+        built = words.peripheral(raw)
+    elif core:
+        built = latentsvo.Space.load(core).peripheral(building.word_space(paths)[0])
+    else:
+        selection, factors = (select, str(select_by or "sum")), (nmf, str(nmf_loss or "kl"))
+        built = building.build(paths, weighting, smoothing, shift, selection, svd, factors, normalize, seed)
     built.save(target)
     output.note(f"Wrote {target}: {built.summary()}.")
+    if examples:
+        building.write_examples(examples, target)
+        output.note(f"Wrote {target / building.EXAMPLES}: {len(examples):,} examples for train-composition.")
 
 
 @space.command()
@@ -159,8 +130,6 @@ def export(
     ] = None,
 ) -> None:
     """Write a space as a file for other programs."""
-    from latentsvo.corpus.files import suffix
-
     chosen = format or {".sm": "sm", ".dm": "dm", ".bin": "word2vec-binary"}.get(suffix(target), "word2vec")
     if source.is_file() and target.is_file() and source.samefile(target):
         raise InputError(f"{target} is the input itself. Choose another path.")

@@ -2,27 +2,21 @@
 
 from __future__ import annotations
 
-import statistics
-import time
-import tomllib
 from collections.abc import Sequence
-from contextlib import suppress
-from importlib.resources import files
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from latentsvo._base.errors import InputError, check_choice
 from latentsvo.cli import output
 from latentsvo.cli.options import Format, FormatOption
-from latentsvo.errors import InputError
-from latentsvo.render import render
+from latentsvo.files import storage
+from latentsvo.files.render import render
 from latentsvo.tasks import published, settings
 
 if TYPE_CHECKING:
     from latentsvo.tasks.entailment import EntailmentModel
-    from latentsvo.tasks.relations import Split
-    from latentsvo.tasks.vectors import WordVectors
 
 task = typer.Typer(help="Judge word vectors on a downstream task.", no_args_is_help=True, rich_markup_mode=None)
 
@@ -75,10 +69,11 @@ def entailment(
     format: FormatOption = Format.table,
 ) -> None:
     """Tell synonyms, hypernyms, hyponyms and antonyms apart."""
+    from latentsvo.evaluation.fetching import fetch_for_task
     from latentsvo.tasks import relations
     from latentsvo.tasks.entailment import KIND, EntailmentModel, run_splits
     from latentsvo.tasks.entailment import validate as validate_on
-    from latentsvo.tasks.vectors import WordVectors
+    from latentsvo.tasks.vectors import WordVectors, as_vectors
 
     pairs = ([pair] if pair else []) + (relations.read_pairs(apply) if apply else [])
     _check_options(context, KIND, "apply", "pair")
@@ -86,9 +81,17 @@ def entailment(
         return _show_relations(EntailmentModel.load(load), pairs, format)
     if validate and (save or pairs):
         raise InputError("--validate keeps no model to save or apply. Run again without it once you have chosen.")
-    splits = _entailment_splits(data, train, dev, split)
+    if train and dev and not data:
+        splits = {train.stem: relations.Split(relations.read_examples(train), relations.read_examples(dev))}
+    elif train or dev:
+        raise InputError("Give either DATA, or both --train and --dev.")
+    else:
+        splits = relations.read_splits(data or fetch_for_task("entailment"))
+    for name in split or ():
+        check_choice("split", name, splits)
+    splits = {name: splits[name] for name in split or splits}
     words = relations.words_of(example for parts in splits.values() for part in parts for example in part)
-    found = WordVectors.random(words, seed=seed) if vectors == "random" else _open_vectors(vectors)
+    found = WordVectors.random(words, seed=seed) if vectors == "random" else as_vectors(vectors)
     combine = combine or list(settings.DEFAULT_COMBINATIONS)
     options = {"combine": combine, "classifier": classifier, "augment": augment or (), "cues": cues, "seed": seed}
     main = "word_disjoint" if "word_disjoint" in splits else next(iter(splits))
@@ -105,22 +108,6 @@ def entailment(
     if pairs:
         output.note(render(_by_split(rows)))
     return _show_relations(model, pairs, format) if pairs else _show_scores(rows, format)
-
-
-def _entailment_splits(
-    data: Path | None, train: Path | None, dev: Path | None, names: list[str] | None
-) -> dict[str, Split]:
-    from latentsvo.tasks import relations
-
-    if train and dev and not data:
-        splits = {train.stem: relations.Split(relations.read_examples(train), relations.read_examples(dev))}
-    elif train or dev:
-        raise InputError("Give either DATA, or both --train and --dev.")
-    else:
-        splits = relations.read_splits(data or _registered("entailment"))
-    for name in names or ():
-        settings.check_choice("split", name, splits)
-    return {name: splits[name] for name in names or splits}
 
 
 def _show_scores(rows: Sequence[dict[str, Any]], format: Format) -> None:
@@ -183,8 +170,9 @@ def sentiment(
     format: FormatOption = Format.table,
 ) -> None:
     """Learn the sentiment of sentences by composing their words. Of several runs, the best on dev is kept."""
+    from latentsvo.evaluation.fetching import fetch_for_task
     from latentsvo.tasks import text, trees
-    from latentsvo.tasks.sentiment import KIND, SentimentModel, train_sentiment
+    from latentsvo.tasks.sentiment import KIND, SentimentModel, compare
 
     _check_options(context, KIND, "apply", "sentence")
     kept = SentimentModel.load(load) if load else None
@@ -198,33 +186,11 @@ def sentiment(
         *map(read, sentence or ()),
         *(text.parse_lines(apply, read, "a sentence or tree a line") if apply else ()),
     ]
-    rows = []
+    rows: list[dict[str, Any]] = []
     if kept is None:
-        splits = trees.read_treebank(data or _registered("sentiment"))
-        found = _open_vectors(vectors) if any(each.embeddings != "random" for each in chosen) else None
-        for each in chosen:
-            started, scores = time.process_time(), []
-            for run in range(seed, seed + seeds):
-                trained = train_sentiment(splits["train"], splits["dev"], each.model, found, **changes, seed=run)
-                scores.append((max(trained.dev_scores), trained.accuracy(splits["test"]) if test else float("nan")))
-                kept = trained if kept is None or scores[-1][0] > max(kept.dev_scores) else kept
-            devs, tests = zip(*scores, strict=True)
-            rows.append(
-                {
-                    "model": each.model,
-                    "classes": len(trained.classes),
-                    "embeddings": each.embeddings,
-                    "supervision": each.supervision,
-                    "coverage": trained.embedding.coverage([word for tree in splits["dev"] for word in tree.words]),
-                    "seeds": seeds,
-                    "dev_accuracy": statistics.fmean(devs),
-                    "test_accuracy": statistics.fmean(tests),
-                    "test_deviation": statistics.stdev(tests) if test and seeds > 1 else None,
-                    "cpu_seconds": round((time.process_time() - started) / seeds),
-                }
-                | ({} if data else published.sentiment(each.model, each.binary))
-            )
-    assert kept is not None
+        splits = trees.read_treebank(data or fetch_for_task("sentiment"))
+        rows, kept = compare(splits, chosen, vectors, range(seed, seed + seeds), test)
+        rows = rows if data else [row | published.sentiment(row["model"], binary) for row in rows]
     if save:
         kept.save(save)
     if inputs:
@@ -263,6 +229,7 @@ def language_model(
     format: FormatOption = Format.table,
 ) -> None:
     """Predict the next word, and compare with count models on the last tenth of the text."""
+    from latentsvo.evaluation.fetching import fetch_for_task
     from latentsvo.tasks.language_model import KIND, LanguageModel, compare, read_text, train_language_model
 
     _check_options(context, KIND, "prefix")
@@ -270,9 +237,9 @@ def language_model(
         model = LanguageModel.load(load)
     else:
         changes = _changes(context, "window", "min_count", "seed")
-        random = settings.LanguageSettings(**changes).embeddings == "random"
-        tokens = read_text(text or _registered("language-model"))
-        model = train_language_model(tokens, None if random else _open_vectors(vectors), **changes)
+        settings.LanguageSettings(**changes)  # checked before any download
+        tokens = read_text(text or fetch_for_task("language-model"))
+        model = train_language_model(tokens, vectors, **changes)
         if save:
             model.save(save)
         if prefix:
@@ -289,8 +256,6 @@ def language_model(
 
 def _check_options(context: typer.Context, kind: str, *inputs: str) -> None:
     """Before any long work: refuse a folder that cannot be saved to, and options that --load would ignore."""
-    from latentsvo import storage
-
     given = {
         option.name: option.opts[0]
         for option in context.command.params
@@ -315,23 +280,3 @@ def _changes(context: typer.Context, *names: str) -> dict[str, Any]:
     if vectors and (vectors == "random") != (changes.get("embeddings") == "random"):
         raise InputError(f"--vectors {vectors} and --embeddings {changes['embeddings']} conflict. Leave one out.")
     return changes
-
-
-def _open_vectors(path: str | None) -> WordVectors:
-    from latentsvo.tasks.vectors import as_vectors
-
-    return as_vectors(path)
-
-
-def _registered(name: str) -> Path:
-    """A task's own data, found or downloaded by its checksum."""
-    from latentsvo.evaluation.fetching import DatasetUnavailable, fetch
-    from latentsvo.evaluation.registry import DataFile
-
-    entry = tomllib.loads(files("latentsvo.datasets").joinpath("tasks.toml").read_text(encoding="utf-8"))[name]
-    *others, last = (DataFile(file["path"], file["sha256"], tuple(file["urls"])) for file in entry["files"])
-    output.note(f"Data: {entry['credit']}.")
-    for file in others:
-        with suppress(DatasetUnavailable):
-            return fetch(file)
-    return fetch(last)

@@ -1,19 +1,10 @@
-"""Composition models.
+"""DISSECT's composition models. They compose phrases from a Space, behind the protocol of `Composition`."""
 
-The classes exported here compose phrases from a Space, behind the protocol of `composition.Composition`.
-`catalog` lists the methods that a Model offers for triples; `protocol` says what each of those must do.
-"""
-
-from typing import TYPE_CHECKING
-
-from latentsvo import lazy
-
-if TYPE_CHECKING:
-    from latentsvo.compose.composition import Composition
-    from latentsvo.compose.lexical import LexicalFunction, PracticalLexicalFunction, TransitiveLexicalFunction
-    from latentsvo.compose.loading import load_composition
-    from latentsvo.compose.pairwise import Dilation, FullAdditive, Multiplicative, WeightedAdditive
-    from latentsvo.compose.regression import LeastSquares, Ridge
+from latentsvo.compose.composition import Composition
+from latentsvo.compose.lexical import LexicalFunction, PracticalLexicalFunction, TransitiveLexicalFunction
+from latentsvo.compose.loading import load_composition
+from latentsvo.compose.pairwise import Dilation, FullAdditive, Multiplicative, WeightedAdditive
+from latentsvo.factorize.regression import LeastSquares, Ridge
 
 __all__ = [
     "Composition",
@@ -28,19 +19,3 @@ __all__ = [
     "WeightedAdditive",
     "load_composition",
 ]
-
-_HOMES = {
-    "Composition": "composition",
-    "Dilation": "pairwise",
-    "FullAdditive": "pairwise",
-    "LeastSquares": "regression",
-    "LexicalFunction": "lexical",
-    "Multiplicative": "pairwise",
-    "PracticalLexicalFunction": "lexical",
-    "Ridge": "regression",
-    "TransitiveLexicalFunction": "lexical",
-    "WeightedAdditive": "pairwise",
-    "load_composition": "loading",
-}
-
-__getattr__ = lazy.exports(__name__, _HOMES)

@@ -1,21 +1,20 @@
 """The protocol of the models that compose phrases from a Space: train, compose, save and export."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
-from typing import Any, Self
+from dataclasses import asdict
+from typing import Any, NamedTuple, Self
 
-from latentsvo import storage
+from latentsvo._base.errors import InputError
 from latentsvo.compose.phrase_list import PAIR, Examples
-from latentsvo.compose.regression import Learner, learner_from
-from latentsvo.errors import InputError
+from latentsvo.factorize.regression import Learner, learner_from
+from latentsvo.files import storage
+from latentsvo.files.opening import StrPath
+from latentsvo.files.storage import Folder
+from latentsvo.space.labels import Axes
 from latentsvo.space.space import Space
-from latentsvo.storage import Folder, StrPath
 
 KIND = "composition"
-ARGUMENT_SPACE, PHRASE_SPACE = "the argument space", "the phrase space"
 
 Spaces = Space | Sequence[Space]
 """One argument space for all words, or one for each word of a phrase."""
@@ -75,43 +74,31 @@ class Composition(ABC):
         return InputError(f"This {type(self).__name__} has no parameters yet. Train it, or give them when making it.")
 
 
-@dataclass(frozen=True)
-class Axes:
-    """The dimensions of some vectors, under the name by which a message calls them."""
+class Named(NamedTuple):
+    """A space, and its name in messages."""
 
+    space: Space
     name: str
-    width: int
-    labels: list[str] | None = None
 
-    @classmethod
-    def of(cls, space: Space, name: str) -> Axes:
-        return cls(name, space.matrix.shape[1], space.columns)
-
-    def require(self, other: Axes) -> None:
-        """Refuse vectors of another width or, where both have column labels, with other labels."""
-        if self.width != other.width:
-            raise InputError(
-                f"Mismatched dimensions: {other.name} has {other.width:,}, but {self.name} has {self.width:,}. "
-                "Build both with the same columns and steps."
-            )
-        if self.labels and other.labels and self.labels != other.labels:
-            at = next(at for at in range(self.width) if self.labels[at] != other.labels[at])
-            raise InputError(
-                f"Mismatched columns: column {at + 1} is {other.labels[at]!r} in {other.name}, but "
-                f"{self.labels[at]!r} in {self.name}. Build both with the same columns, in the same order."
-            )
+    @property
+    def axes(self) -> Axes:
+        return self.space.axes(self.name)
 
 
-def named_spaces(arguments: Spaces, words: int) -> list[tuple[Space, str]]:
-    """The argument space of each of so many words, with its name in messages."""
+def phrase_space(phrases: Space) -> Named:
+    return Named(as_space(phrases, "The phrase space"), "the phrase space")
+
+
+def named_spaces(arguments: Spaces, words: int) -> list[Named]:
+    """The argument space of each of so many words."""
     spaces = list(arguments) if isinstance(arguments, tuple | list) else [arguments]
     checked = [as_space(space, "An argument space") for space in spaces]
     if len(checked) == 1:
-        return [(checked[0], ARGUMENT_SPACE)] * words
+        return [Named(checked[0], "the argument space")] * words
     if len(checked) != words:
         wanted = "one argument space, that of the arguments" if words == 1 else f"one argument space or {words}"
         raise InputError(f"This model takes {wanted}, but {len(checked)} were given.")
-    return [(space, f"argument space {number}") for number, space in enumerate(checked, 1)]
+    return [Named(space, f"argument space {number}") for number, space in enumerate(checked, 1)]
 
 
 def as_space(space: object, name: str) -> Space:

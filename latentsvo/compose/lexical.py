@@ -1,27 +1,37 @@
 """Lexical functions: a word such as an adjective or a verb is a linear map on its argument."""
 
-from __future__ import annotations
-
 import logging
 import math
 import os
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Callable, Sequence
+from itertools import compress
 from typing import Any, Self
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from latentsvo import progress
-from latentsvo.compose.composition import PHRASE_SPACE, Axes, Composition, Spaces, as_space, named_spaces
+from latentsvo._base import progress
+from latentsvo._base.arrays import groups
+from latentsvo._base.environment import cores
+from latentsvo._base.errors import InputError, check_whole
+from latentsvo._base.threads import threaded_map
+from latentsvo.compose.composition import Composition, Named, Spaces, as_space, named_spaces, phrase_space
 from latentsvo.compose.phrase_list import Examples, PhraseList, Rows, listed
-from latentsvo.compose.protocol import groups
-from latentsvo.compose.regression import Learner, LeastSquares, Ridge, predict, require_room
-from latentsvo.environment import cores
-from latentsvo.errors import InputError, check_whole
+from latentsvo.factorize.regression import (
+    Learner,
+    LeastSquares,
+    Ridge,
+    Solution,
+    predict,
+    require_room,
+    solve_in_two_steps,
+)
+from latentsvo.files.opening import StrPath
+from latentsvo.files.storage import Folder
+from latentsvo.space.labels import Axes
 from latentsvo.space.matrices import dense
 from latentsvo.space.space import Space
-from latentsvo.storage import Folder, StrPath
-from latentsvo.threads import threaded_map
 
 logger = logging.getLogger(__name__)
 
@@ -29,21 +39,19 @@ FUNCTIONS = "the model's functions"
 
 
 def fit_functions(
-    learner: Learner, owners: np.ndarray, X: np.ndarray | Rows, Y: np.ndarray | Rows
+    owners: np.ndarray, solve: Callable[[np.ndarray], Solution], outputs: int, inputs: int
 ) -> tuple[np.ndarray, np.ndarray]:
-    """One regression of Y on X for each distinct number in `owners`, in ascending order, on all cores.
+    """One regression for each distinct number in `owners`, in ascending order, on all cores.
 
-    `owners`, X and Y have an entry for each example, and are taken to be finite. Returns the coefficients, of shape
-    (owners, outputs, inputs [+ 1]), and the λ of each.
+    `solve` gets the places of one owner's examples. Returns the coefficients (owners, outputs, inputs), and each λ.
     """
     by_owner = groups(owners)
-    shape = len(by_owner), Y.shape[1], X.shape[1] + learner.intercept
+    shape = len(by_owner), outputs, inputs
     require_room(*shape)
     coefficients, lambdas = np.empty(shape), np.empty(len(by_owner))
 
     def fit(at: int) -> None:
-        examples = (np.asarray(matrix[by_owner[at]], dtype=np.float64) for matrix in (X, Y))
-        coefficients[at], lambdas[at] = learner.solve(*examples)
+        coefficients[at], lambdas[at] = solve(by_owner[at])
 
     threads = max(min(cores(), len(by_owner)), 1)
     blas_threads = 1 if threads > 1 else None  # small decompositions gain more from a thread for each word
@@ -104,9 +112,9 @@ class LexicalFunction(Composition):
 
     def train(self, examples: Examples, arguments: Spaces, phrases: Space) -> Self:
         (space,) = named_spaces(arguments, 1)
-        phrases = as_space(phrases, "The phrase space")
-        kept, (X, Y) = PhraseList.of(examples).look_up((1, *space), (2, phrases, PHRASE_SPACE))
-        self._learn(kept.columns[0], X, Y, kept.name)
+        kept, (X, Y) = PhraseList.of(examples).look_up((1, *space), (2, *phrase_space(phrases)))
+        used = np.flatnonzero(self._enough(kept.columns[0], kept.name))
+        self._learn(kept.columns[0], used, lambda rows: self.learner.solve(X[rows], Y[rows]), Y, X)
         self.phrase_columns, self.argument_columns = phrases.columns, [space[0].columns]
         return self
 
@@ -130,27 +138,30 @@ class LexicalFunction(Composition):
         """The functions as (words, outputs, inputs [+ 1])."""
         return dense(self.function_space.matrix).reshape(-1, math.prod(self._shape[:-1]), self._shape[-1])
 
-    def _check_argument(self, space: tuple[Space, str], order: int = 0) -> None:
+    def _check_argument(self, space: Named, order: int = 0) -> None:
         """Check the space of the argument that is taken first (0) or second (1)."""
         width = self._shape[-1 - order] - self.intercept
-        Axes(f"the input of {FUNCTIONS}", width, self.argument_columns[order]).require(Axes.of(*space))
+        Axes(f"the input of {FUNCTIONS}", width, self.argument_columns[order]).require(space.axes)
 
-    def _learn(self, words: Sequence[str], X: Rows, Y: Rows, source: str) -> None:
-        labels, owners = _numbered(words)
-        sizes = np.bincount(owners)
-        enough = sizes >= self.min_samples
-        if not enough.any():
+    def _enough(self, words: Sequence[str], source: str) -> np.ndarray:
+        """Marks the examples of the words that have `min_samples` of them."""
+        sizes = Counter(words)
+        if (most := max(sizes.values())) < self.min_samples:
             raise InputError(
-                f"{source} has no function word with {self.min_samples:,} usable examples; the most is "
-                f"{sizes.max():,}. Add examples, or lower min_samples."
+                f"{source} has no function word with {self.min_samples:,} usable examples; the most is {most:,}. "
+                "Add examples, or lower min_samples."
             )
-        if not enough.all():
-            rare = listed(labels[at] for at in np.flatnonzero(~enough))
-            logger.warning("Not learned, with fewer than %d examples: %s.", self.min_samples, rare)
-        used = enough[owners]
-        coefficients, lambdas = fit_functions(self.learner, owners[used], X.take(used), Y.take(used))
-        labels = [labels[at] for at in np.flatnonzero(enough)]
-        shape = (*Y.space.element_shape, coefficients.shape[2])
+        if rare := sorted(word for word, size in sizes.items() if size < self.min_samples):
+            logger.warning("Not learned, with fewer than %d examples: %s.", self.min_samples, listed(rare))
+        return np.array([sizes[word] >= self.min_samples for word in words])
+
+    def _learn(
+        self, words: list[str], used: np.ndarray, solve: Callable[[np.ndarray], Solution], Y: Rows, *arguments: Rows
+    ) -> None:
+        """Give a function to each of the `words` of the `used` examples. `solve` gets the numbers of its examples."""
+        labels, owners = _numbered([words[row] for row in used])
+        shape = (*Y.space.element_shape, *(X.shape[1] + self.learner.intercept for X in arguments))
+        coefficients, lambdas = fit_functions(owners, lambda own: solve(used[own]), math.prod(shape[:-1]), shape[-1])
         self._functions = Space(coefficients.reshape(len(labels), -1), labels, element_shape=shape)
         self.intercept = self.learner.intercept
         self.lambdas = dict(zip(labels, lambdas.tolist(), strict=True))
@@ -185,18 +196,16 @@ class TransitiveLexicalFunction(LexicalFunction):
 
     def train(self, examples: Examples, arguments: Spaces, phrases: Space) -> Self:
         subjects, objects = named_spaces(arguments, 2)
-        phrases = as_space(phrases, "The phrase space")
-        wanted = (1, *subjects), (2, *objects), (3, phrases, PHRASE_SPACE)
-        kept, (subject_rows, object_rows, sentences) = PhraseList.of(examples, self.fields).look_up(*wanted)
-        pairs = [f"{verb}\t{noun}" for verb, noun in zip(kept.columns[0], kept.columns[2], strict=True)]
-        first_step = LexicalFunction(learner=self.learner, min_samples=self.min_samples)
-        first_step._learn(pairs, subject_rows, sentences, kept.name)
+        wanted = (1, *subjects), (2, *objects), (3, *phrase_space(phrases))
+        kept, (S, V, Y) = PhraseList.of(examples, self.fields).look_up(*wanted)
+        pairs = list(zip(kept.columns[0], kept.columns[2], strict=True))
+        distinct = list(dict.fromkeys(compress(pairs, self._enough(list(map("\t".join, pairs)), kept.name))))
+        learned = set(compress(distinct, self._enough([verb for verb, _ in distinct], kept.name)))
 
-        matrices = first_step.function_space
-        row_of = {pair: row for row, pair in enumerate(pairs)}
-        rows = np.array([row_of[pair] for pair in matrices.rows])
-        verbs = [kept.columns[0][row] for row in rows]
-        self._learn(verbs, object_rows.take(rows), Rows(matrices, np.arange(len(rows))), kept.name)
+        def solve(rows: np.ndarray) -> Solution:
+            return solve_in_two_steps(self.learner, S[rows], V[rows], V.numbers[rows], Y[rows])
+
+        self._learn(kept.columns[0], np.flatnonzero([pair in learned for pair in pairs]), solve, Y, S, V)
         self.phrase_columns = phrases.columns
         self.argument_columns = [objects[0].columns, subjects[0].columns]
         return self
@@ -254,7 +263,7 @@ class PracticalLexicalFunction(Composition):
         if slot is None or slot not in self.slots:
             raise InputError(f"Say which slot the examples fill: `slot` is one of {listed(self.slots)}, not {slot!r}.")
         words, (argument_space, _) = named_spaces(arguments, 2)
-        Axes.of(*words).require(Axes.of(as_space(phrases, "The phrase space"), PHRASE_SPACE))
+        words.axes.require(phrase_space(phrases).axes)
         function = LexicalFunction(learner=self.learner, min_samples=self.min_samples)
         self.functions[slot] = function.train(examples, argument_space, phrases)
         return self
@@ -268,7 +277,7 @@ class PracticalLexicalFunction(Composition):
         for position, (slot, function) in enumerate(zip(slots, functions, strict=True), 1):
             function._check_argument(argument_space)
             outputs = function._matrices().shape[1]
-            Axes(f"the output of {FUNCTIONS}", outputs, function.phrase_columns).require(Axes.of(*words))
+            Axes(f"the output of {FUNCTIONS}", outputs, function.phrase_columns).require(words.axes)
             wanted += [(0, function.function_space, f"{FUNCTIONS} for the {slot}"), (position, *argument_space)]
         fields = self.fields if len(slots) == 1 else ("word", *slots, "phrase")
         kept, (own, *rows) = PhraseList.of(examples, fields).look_up_distinct(*wanted)

@@ -2,11 +2,12 @@
 
 from pathlib import Path
 
-from latentsvo import storage
+from latentsvo._base.errors import InputError
 from latentsvo.compose.composition import KIND, Composition
 from latentsvo.compose.lexical import LexicalFunction, PracticalLexicalFunction, TransitiveLexicalFunction
 from latentsvo.compose.pairwise import Dilation, FullAdditive, Multiplicative, WeightedAdditive
-from latentsvo.errors import InputError
+from latentsvo.files import storage
+from latentsvo.files.opening import StrPath
 
 MODELS: tuple[type[Composition], ...] = (
     WeightedAdditive,
@@ -19,7 +20,7 @@ MODELS: tuple[type[Composition], ...] = (
 )
 
 
-def load_composition(path: storage.StrPath) -> Composition:
+def load_composition(path: StrPath) -> Composition:
     """Open a folder that a model's `save` or ``train-composition`` wrote."""
     path = Path(path)
     if path.suffix.lower() == ".pkl" and not path.is_dir():

@@ -4,8 +4,6 @@ Weighted additive, multiplicative and dilation are from Mitchell & Lapata (2010)
 `fit` and `apply` work on arrays with one row for each phrase; `train` and `compose` work on spaces.
 """
 
-from __future__ import annotations
-
 import math
 from abc import abstractmethod
 from numbers import Real
@@ -16,13 +14,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 
-from latentsvo.compose.composition import PHRASE_SPACE, Axes, Composition, Spaces, as_space, named_spaces
+from latentsvo._base.errors import InputError
+from latentsvo.compose.composition import Composition, Spaces, named_spaces, phrase_space
 from latentsvo.compose.phrase_list import Examples, PhraseList, Rows
-from latentsvo.compose.regression import Learner, LeastSquares, as_examples, as_matrix, predict, require_room
-from latentsvo.errors import InputError
+from latentsvo.factorize.regression import Learner, LeastSquares, as_examples, as_matrix, predict, require_room
+from latentsvo.files.opening import StrPath, writing
+from latentsvo.files.storage import Folder
+from latentsvo.space.labels import Axes
 from latentsvo.space.matrices import row_blocks
 from latentsvo.space.space import Space
-from latentsvo.storage import Folder, StrPath
 
 Matrix = Any  # an ndarray or a csr_array
 
@@ -46,8 +46,8 @@ class Pairwise(Composition):
         return self._apply(first, second)
 
     def train(self, examples: Examples, arguments: Spaces, phrases: Space) -> Self:
-        spaces = [*named_spaces(arguments, 2), (as_space(phrases, "The phrase space"), PHRASE_SPACE)]
-        self._check_training(*(Axes.of(*space) for space in spaces))
+        spaces = [*named_spaces(arguments, 2), phrase_space(phrases)]
+        self._check_training(*(space.axes for space in spaces))
         _, rows = PhraseList.of(examples).look_up(*((at, *space) for at, space in enumerate(spaces)))
         self._fit(*(_sparse(each) if self._stays_sparse(rows) else each[:] for each in rows))
         self.phrase_columns = phrases.columns
@@ -57,7 +57,7 @@ class Pairwise(Composition):
 
     def compose(self, examples: Examples, arguments: Spaces) -> Space:
         first, second = named_spaces(arguments, 2)
-        self._check_arguments(Axes.of(*first), Axes.of(*second))
+        self._check_arguments(first.axes, second.axes)
         kept, (U, V) = PhraseList.of(examples).look_up_distinct((0, *first), (1, *second))
         if self._stays_sparse([U, V]):
             matrix = sparse.csr_array(self._apply(_sparse(U), _sparse(V)))
@@ -75,7 +75,8 @@ class Pairwise(Composition):
         return Space(matrix, kept.labels, columns, first[0].element_shape)
 
     def export(self, path: StrPath) -> None:
-        Path(path).write_text(self._text(), encoding="utf-8", newline="\n")
+        with writing(Path(path)) as stream:
+            stream.write(self._text().encode())
 
     def _stays_sparse(self, rows: list[Rows]) -> bool:
         return self.keeps_columns and all(sparse.issparse(each.space.matrix) for each in rows)

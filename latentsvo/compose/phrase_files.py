@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from latentsvo.tables import Layout, Table, read_table
+from latentsvo.files.tables import Layout, Table, read_table
 
 logger = logging.getLogger(__name__)
 

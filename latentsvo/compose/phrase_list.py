@@ -10,10 +10,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from latentsvo.errors import InputError
+from latentsvo._base.errors import InputError
+from latentsvo._base.words import fold
+from latentsvo.files.opening import StrPath
 from latentsvo.space.matrices import dense
 from latentsvo.space.space import Space
-from latentsvo.storage import StrPath
 
 logger = logging.getLogger(__name__)
 
@@ -123,16 +124,16 @@ class Rows:
 def _find(space: Space, words: list[str]) -> np.ndarray:
     """The row of each word, or -1. An accent matches whether it is stored with its letter or after it."""
     numbers = space.find(words)
-    for form in ("NFC", "NFD"):
-        unknown = np.flatnonzero(numbers < 0)
-        numbers[unknown] = space.find([unicodedata.normalize(form, words[row]) for row in unknown])
+    for row in np.flatnonzero(numbers < 0):
+        composed = unicodedata.normalize("NFC", words[row])
+        same = [label for label in space.lookup.meanings(composed) if unicodedata.normalize("NFC", label) == composed]
+        numbers[row] = space.find(same)[0] if same else -1
     return numbers
 
 
 def _not_in(space: Space, name: str, words: list[str]) -> str:
     """Name unknown words. One in another letter case may be another word, so it is pointed out and not taken."""
-    folded = {label.casefold(): label for label in space.rows}
-    near = [folded[word.casefold()] for word in words if word.casefold() in folded]
+    near = [label for word in words for label in space.lookup.meanings(word) if fold(label) == fold(word)]
     return f"Not in {name}: {listed(words)}." + (f" It has {listed(near)} in another letter case." if near else "")
 
 

@@ -1,1 +1,1 @@
-"""From corpus files to Counts: readers, token columns, clauses and windows."""
+"""From corpus files to Counts. `pipeline` runs the passes."""

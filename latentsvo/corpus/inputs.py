@@ -1,24 +1,24 @@
 """Whatever a user names as input: corpus files, a folder of them, tables of triples, Counts, or nothing."""
 
-from __future__ import annotations
-
 from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
 
-from latentsvo import BUNDLED_COUNTS, storage
-from latentsvo.corpus.counts import Counts
-from latentsvo.corpus.settings import CountSettings
-from latentsvo.errors import InputError
-from latentsvo.triple import SLOTS
+from latentsvo import BUNDLED_COUNTS
+from latentsvo._base.errors import InputError
+from latentsvo._base.words import SLOTS
+from latentsvo.counts.counts import Counts
+from latentsvo.counts.settings import CountSettings
+from latentsvo.files import storage
+from latentsvo.files.opening import StrPath, StrPaths, as_paths
 
-Source = Counts | storage.StrPaths | None
+Source = Counts | StrPaths | None
 
 
-def stored_counts(source: storage.StrPaths | None) -> list[Path]:
+def stored_counts(source: StrPaths | None) -> list[Path]:
     """The Counts folders that `source` names, if that is what it names. No source at all means the bundled counts."""
-    paths = storage.as_paths(source) if source is not None else [BUNDLED_COUNTS]
+    paths = as_paths(source) if source is not None else [BUNDLED_COUNTS]
     stored = [path for path in paths if storage.kind_of(path) or any(path.glob("clauses*.parquet"))]
     other = next((path for path in paths if path not in stored), None)
     if stored and other:
@@ -26,10 +26,10 @@ def stored_counts(source: storage.StrPaths | None) -> list[Path]:
     return stored
 
 
-def to_counts(source: Source, spacy_model: storage.StrPath | None = None, **least: int | None) -> Counts:
+def to_counts(source: Source, spacy_model: StrPath | None = None, **least: int | None) -> Counts:
     """The Counts of `source`; several are merged. A corpus is counted with the defaults, raised to those in `least`."""
     if not isinstance(source, Counts) and not stored_counts(source):
-        from latentsvo.corpus.counting import count
+        from latentsvo.corpus.pipeline import count
 
         defaults = vars(CountSettings())
         settings: dict[str, Any] = {name: max(size or 0, defaults[name]) for name, size in least.items()}
@@ -40,15 +40,15 @@ def to_counts(source: Source, spacy_model: storage.StrPath | None = None, **leas
         return source
     if len(folders := stored_counts(source)) == 1:
         return Counts.load(folders[0])
-    from latentsvo.corpus.merging import merge
+    from latentsvo.counts.merging import merge
 
     return merge(folders)
 
 
-def list_triples(source: storage.StrPaths | None, spacy_model: storage.StrPath | None = None) -> pa.Table:
+def list_triples(source: StrPaths | None, spacy_model: StrPath | None = None) -> pa.Table:
     """Every distinct triple with its count, commonest first. Pronouns are listed; clauses with an open slot are not."""
     from latentsvo.corpus import triples
-    from latentsvo.corpus.formats import Format, find_files
+    from latentsvo.corpus.readers.formats import Format, find_files
 
     if stored_counts(source):
         counts = to_counts(source, spacy_model)

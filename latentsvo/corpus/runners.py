@@ -1,23 +1,27 @@
 """Where the tasks of a count run: on this machine's cores, or on a Dask cluster."""
 
-from __future__ import annotations
-
 import logging
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any, TypeVar
 
-from latentsvo import environment
-from latentsvo.errors import InputError
-from latentsvo.threads import ordered_map
+from latentsvo._base import environment
+from latentsvo._base.errors import InputError, missing_extra
+from latentsvo._base.threads import ordered_map
 
 A = TypeVar("A")
 B = TypeVar("B")
 
 _CONNECT_SECONDS = 10
 _log = logging.getLogger(__name__)
+
+
+def require_shared(folder: Path) -> None:
+    if not folder.is_dir():
+        raise InputError(f"A worker cannot see {folder}. Put the output on a file system that all workers share.")
 
 
 def in_pairs(values: Iterable[A], add: Callable[[A, A], A]) -> A:
@@ -90,7 +94,7 @@ def runner_for(scheduler: str | None) -> Iterator[Runner]:
     try:
         from distributed import Client, KilledWorker
     except ImportError:
-        raise InputError('--scheduler needs Dask. In your clone of latentsvo, run: pip install ".[cluster]"') from None
+        raise missing_extra("--scheduler needs Dask", "cluster") from None
     connect: Any = Client
     try:
         client = connect(scheduler, timeout=_CONNECT_SECONDS, set_as_default=False)

@@ -7,17 +7,19 @@ from typing import Any, cast
 import numpy as np
 import pandas as pd
 
-from latentsvo.errors import InputError
+from latentsvo._base.errors import InputError, whole
+from latentsvo._base.words import keyword
 from latentsvo.evaluation import report, statistics
-from latentsvo.evaluation.display import Evaluation
 from latentsvo.evaluation.held_out import held_out_items
 from latentsvo.evaluation.items import HELD_OUT, Items, load_items
 from latentsvo.evaluation.measures import Ratings
 from latentsvo.evaluation.models import Evaluable, OwnScores, ScoreFunction, System, method_system, own_systems
+from latentsvo.evaluation.report import Evaluation
 from latentsvo.evaluation.scorers import TASKS
-from latentsvo.tables import FilePath, slot_columns
+from latentsvo.files.opening import StrPath
+from latentsvo.files.tables import slot_columns
 
-Sets = FilePath | Items | Sequence[FilePath | Items]
+Sets = StrPath | Items | Sequence[StrPath | Items]
 Row = dict[str, Any]
 CONDITIONS = ("contextualized", "non-contextualized")
 MAX_SAMPLES = 1_000_000
@@ -137,7 +139,7 @@ def load_sets(datasets: Sets, like: str | None = None) -> list[Items | str]:
         raise InputError("No data set to evaluate on. Name one, such as gs2011.")
     sets: dict[str, Items | str] = {}
     for source in sources:
-        if isinstance(source, str) and _spelling(source) == HELD_OUT:
+        if isinstance(source, str) and keyword(source) == HELD_OUT:
             sets[HELD_OUT] = HELD_OUT
         else:
             loaded = [source] if isinstance(source, Items) else load_items(source, like)
@@ -146,21 +148,15 @@ def load_sets(datasets: Sets, like: str | None = None) -> list[Items | str]:
 
 
 def check_sampling(resamples: int, shuffles: int, seed: int) -> None:
-    if not (0 <= resamples <= MAX_SAMPLES and 1 <= shuffles <= MAX_SAMPLES and seed >= 0):
-        raise InputError(
-            f"Expected 0 to {MAX_SAMPLES:,} resamples, 1 to {MAX_SAMPLES:,} shuffles and a seed of 0 or more; "
-            f"found {resamples}, {shuffles} and {seed}."
-        )
+    whole("resamples", resamples, 0, MAX_SAMPLES)
+    whole("shuffles", shuffles, 1, MAX_SAMPLES)
+    whole("seed", seed, 0, 2**64)
 
 
 def split_condition(against: str) -> tuple[str, str | None]:
     """``latent:contextualized`` as a name and a condition."""
     name, _, condition = against.rpartition(":")
-    return (name, _spelling(condition)) if _spelling(condition) in CONDITIONS and name else (against, None)
-
-
-def _spelling(name: str) -> str:
-    return name.strip().lower().replace("_", "-")
+    return (name, keyword(condition)) if keyword(condition) in CONDITIONS and name else (against, None)
 
 
 def with_held_out(sets: Sequence[Items | str], model: Any) -> list[Items]:
@@ -175,7 +171,7 @@ def _systems(
     """The systems in the table's order, the names of those that were asked for by name, and the row to test against."""
     own_names = [system.name for system in own]
     available = getattr(model, "methods", model.default_methods) if model else ()
-    named = [_spelling(name) if _spelling(name) in (*available, "all") else name for name in asked]
+    named = [keyword(name) if keyword(name) in (*available, "all") else name for name in asked]
     listed = [each for name in named for each in (available if name == "all" else [name])]
     if not asked and model:
         listed = list(model.default_methods)
@@ -183,7 +179,7 @@ def _systems(
     if against:
         name, condition = split_condition(against)
         if name not in own_names:
-            name = _spelling(name) if _spelling(name) in available else name
+            name = keyword(name) if keyword(name) in available else name
             listed.append(name)
         named.append(name)
         reference = name, condition

@@ -1,12 +1,14 @@
 """Finding a registered file: under ``LATENTSVO_DATA``, in the cache, or by download. Its checksum must match."""
 
 import hashlib
+import logging
+from contextlib import suppress
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from latentsvo import environment, progress
-from latentsvo.errors import InputError
-from latentsvo.evaluation.registry import DataFile
+from latentsvo._base import environment, progress
+from latentsvo._base.errors import InputError
+from latentsvo.evaluation.registry import DataFile, task_data
 
 _TIMEOUT = 10  # seconds of silence before the next address is tried
 
@@ -42,6 +44,16 @@ def fetch(file: DataFile) -> Path:
         f"{cached.name} is not available ({'; '.join(dict.fromkeys(obstacles))}). "
         f"Download {' or '.join(file.urls)} and save it as {folder / file.path if folder else cached}"
     )
+
+
+def fetch_for_task(task: str) -> Path:
+    """The first of a task's registered files that can be had."""
+    data = task_data(task)
+    logging.getLogger(__name__).info("Data: %s.", data.credit)
+    for file in data.files[:-1]:
+        with suppress(DatasetUnavailable):
+            return fetch(file)
+    return fetch(data.files[-1])
 
 
 def _download(url: str, sha256: str, target: Path) -> str | None:

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from latentsvo.errors import InputError
+from latentsvo._base.errors import InputError
+from latentsvo._base.words import Triple
 from latentsvo.evaluation.items import HELD_OUT, Items
 from latentsvo.evaluation.measures import Choices
 from latentsvo.evaluation.registry import Dataset
-from latentsvo.triple import Triple
 
 MAX_TRIPLES = 5_000
 _DATASET = Dataset(HELD_OUT, "Held-out triples", "likelier-triple", "dev", "the model's corpus, unseen in training")

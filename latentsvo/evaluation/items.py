@@ -6,14 +6,15 @@ from pathlib import Path
 
 import numpy as np
 
-from latentsvo.errors import InputError
+from latentsvo._base.errors import InputError
+from latentsvo._base.words import Triple, fold
 from latentsvo.evaluation.fetching import fetch
 from latentsvo.evaluation.layouts import read_own, read_registered, unused_columns
 from latentsvo.evaluation.measures import Choices, Labels, Measure, Ratings
-from latentsvo.evaluation.phrases import MODIFIER, fold, key, read_sides
+from latentsvo.evaluation.phrases import MODIFIER, key, read_sides
 from latentsvo.evaluation.registry import Dataset, named, registered, set_names
-from latentsvo.tables import FilePath, Table
-from latentsvo.triple import Triple
+from latentsvo.files.opening import StrPath
+from latentsvo.files.tables import Table
 
 HELD_OUT = "held-out"
 _LABELS = dict.fromkeys(("1", "1.0", "true", "yes", "plausible"), True)
@@ -34,7 +35,7 @@ class Items:
     """On how a user's file was read."""
 
 
-def load_items(source: FilePath, like: str | None = None) -> list[Items]:
+def load_items(source: StrPath, like: str | None = None) -> list[Items]:
     """Read a registered set by its name, or a file that is laid out like one: like the set `like`, if that is given.
 
     A set with parts gives one entry for each.

@@ -8,10 +8,11 @@ from pathlib import Path
 import numpy as np
 import pyarrow.compute as pc
 
-from latentsvo.errors import InputError
+from latentsvo._base.errors import InputError
 from latentsvo.evaluation.phrases import MODIFIER, has_suffixes
 from latentsvo.evaluation.registry import Dataset, registered
-from latentsvo.tables import FilePath, Layout, Table, read_table, slot_aliases, slot_columns
+from latentsvo.files.opening import StrPath
+from latentsvo.files.tables import Layout, Table, read_table, slot_aliases, slot_columns
 
 # Layouts that no registered file has, for the same tasks. They need their header.
 _PLAIN = (
@@ -22,11 +23,11 @@ _PLAIN = (
 )
 
 
-def read_registered(path: FilePath, dataset: Dataset) -> Table:
+def read_registered(path: StrPath, dataset: Dataset) -> Table:
     return _rows_of(dataset, read_table(path, *_layouts(dataset)))
 
 
-def read_own(path: FilePath, like: Sequence[Dataset] = ()) -> list[tuple[Dataset, Table]]:
+def read_own(path: StrPath, like: Sequence[Dataset] = ()) -> list[tuple[Dataset, Table]]:
     """A user's file, as the set whose layout it has, with its rows; or as each such part that it has rows of."""
     candidates = like or [dataset for dataset in (*registered().values(), *_PLAIN) if _can_be_told(dataset)]
     options = [(layout, dataset) for dataset in candidates for layout in _layouts(dataset)]

@@ -10,10 +10,12 @@ from typing import Protocol
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from latentsvo.errors import InputError
+from latentsvo._base.errors import InputError
+from latentsvo._base.words import Triple
 from latentsvo.evaluation.phrases import key, read_sides
-from latentsvo.tables import FilePath, Layout, read_table, slot_aliases, slot_columns
-from latentsvo.triple import Triple
+from latentsvo.files.opening import StrPath
+from latentsvo.files.tables import Layout, read_table, slot_aliases, slot_columns
+from latentsvo.methods.protocol import Method
 
 _SCORE_NAMES = dict.fromkeys(("similarity", "plausibility", "prediction", "cosine"), "score")
 _SCORE_LAYOUTS = (
@@ -23,27 +25,13 @@ _SCORE_LAYOUTS = (
 )
 
 
-class Traits(Protocol):
-    @property
-    def conditions(self) -> bool:
-        """Whether the method can compare a triple with a bare verb, and so has two rows on landmark sets."""
-
-    @property
-    def plausibility(self) -> bool:
-        """Whether it can rate a single triple."""
-
-    @property
-    def adjectives(self) -> bool:
-        """Whether it composes the adjectives of a field such as ``private company``."""
-
-
 class Evaluable(Protocol):
     """A model with named methods. Scores are float64, one per item, and NaN where the method has none."""
 
     @property
     def default_methods(self) -> Sequence[str]: ...
 
-    def traits(self, method: str) -> Traits: ...
+    def traits(self, method: str) -> type[Method]: ...
 
     def similarities(self, first: Sequence[Triple], second: Sequence[Triple], method: str) -> np.ndarray: ...
 
@@ -66,7 +54,7 @@ class System:
 
 
 ScoreFunction = Callable[..., float | None]
-ScoreSource = ScoreFunction | FilePath | System
+ScoreSource = ScoreFunction | StrPath | System
 OwnScores = ScoreSource | Sequence[ScoreSource] | Mapping[str, ScoreSource]
 
 
@@ -79,7 +67,7 @@ def method_system(model: Evaluable, method: str) -> System:
             return model.similarities(sides[0], sides[1], method)
 
     traits = model.traits(method)
-    arities = (1, 2) if traits.plausibility else (2,)
+    arities = (1, 2) if traits.can("plausibilities") else (2,)
     return System(method, score, arities, traits.conditions, traits.adjectives, is_method=True)
 
 
@@ -132,7 +120,7 @@ def _can_take(function: ScoreFunction, count: int) -> bool:
     return True
 
 
-def _file_system(path: FilePath, name: str) -> System:
+def _file_system(path: StrPath, name: str) -> System:
     """Scores are found by their words, so rows may come in any order, and one file may serve several sets."""
     table = read_table(path, *_SCORE_LAYOUTS)
     sides = read_sides(table, {column: column for column in table.layout.required})

@@ -1,12 +1,11 @@
 """From a table's columns of words to triples."""
 
-import unicodedata
 from collections.abc import Iterable, Mapping
 
 import numpy as np
 
-from latentsvo.tables import Table
-from latentsvo.triple import SLOTS, Triple
+from latentsvo._base.words import SLOTS, Triple, fold
+from latentsvo.files.tables import Table
 
 MODIFIER = "_modifier"
 _IS_VERB = dict.fromkeys(("v", "verb"), True) | dict.fromkeys(("n", "noun", "a", "j", "adj", "adjective"), False)
@@ -35,11 +34,7 @@ def read_sides(table: Table, roles: Mapping[str, str]) -> list[list[Triple]]:
 
 def key(triples: Iterable[Triple]) -> tuple[str, ...]:
     """What stays of some triples when letter case and Unicode form are set aside."""
-    return tuple(fold(word) for triple in triples for word in triple)
-
-
-def fold(word: str | None) -> str:
-    return unicodedata.normalize("NFKC", word or "").casefold()
+    return tuple(fold(word or "") for triple in triples for word in triple)
 
 
 def has_suffixes(table: Table, name: str) -> bool:

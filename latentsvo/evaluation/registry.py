@@ -1,4 +1,4 @@
-"""The evaluation sets that latentsvo knows, read from ``registry.toml``."""
+"""The evaluation sets and the data of the tasks, read from ``registry.toml``."""
 
 import tomllib
 from collections.abc import Mapping
@@ -7,7 +7,7 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
-from latentsvo.tables import slot_columns
+from latentsvo.files.tables import slot_columns
 
 _ROLES = (*slot_columns(1), *slot_columns(4), "landmark", "word1", "word2", "pos", "rating", "label")
 
@@ -52,9 +52,10 @@ class Dataset:
 @cache
 def registered() -> Mapping[str, Dataset]:
     """Every registered set by its lower-case name, and every part as in ``sp10k:object``."""
-    text = files("latentsvo.datasets").joinpath("registry.toml").read_text(encoding="utf-8")
     sets = {}
-    for name, entry in tomllib.loads(text).items():
+    for name, entry in _entries().items():
+        if name == "task":
+            continue
         parts = entry.pop("parts", {})
         if entry.pop("whole", not parts):
             sets[name] = _dataset(name, entry)
@@ -62,6 +63,15 @@ def registered() -> Mapping[str, Dataset]:
             columns = entry.get("columns", {}) | changes.get("columns", {})
             sets[f"{name}:{part}"] = _dataset(f"{name}:{part}", entry | changes | {"columns": columns})
     return sets
+
+
+def task_data(task: str) -> Dataset:
+    """The data of a downstream task. Any one of its files will do."""
+    return _dataset(task, {"title": task, "task": task} | _entries()["task"][task])
+
+
+def _entries() -> dict[str, Any]:
+    return tomllib.loads(files("latentsvo.datasets").joinpath("registry.toml").read_text(encoding="utf-8"))
 
 
 def set_names() -> list[str]:

@@ -12,6 +12,16 @@ from latentsvo.evaluation.items import Items
 from latentsvo.evaluation.measures import Ratings
 from latentsvo.evaluation.models import System
 from latentsvo.evaluation.scorers import TASKS
+from latentsvo.files.render import html_table
+
+
+class Evaluation(pd.DataFrame):
+    """What `evaluate` returns: a DataFrame that Jupyter shows compactly, with its notes. Any part of it is plain."""
+
+    def _repr_html_(self) -> str | None:
+        if list(self.columns) != self.attrs.get("columns"):  # changed in place: the compact form would hide that
+            return super()._repr_html_()
+        return html_table(*summarize(self))
 
 
 def summarize(result: pd.DataFrame, wide: bool = False) -> tuple[list[dict[str, Any]], list[str]]:

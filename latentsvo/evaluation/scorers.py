@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from latentsvo._base.words import Triple
 from latentsvo.evaluation.models import System
-from latentsvo.triple import Triple
 
 Sides = Sequence[Sequence[Triple]]
 """The first triple of every item, then the second of every item, and so on."""

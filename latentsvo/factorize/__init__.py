@@ -1,0 +1,1 @@
+"""The numerics: KL-NMF, the core of verb slices, the Tucker form, and regression."""

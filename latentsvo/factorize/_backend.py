@@ -1,19 +1,16 @@
 """Where a factorization keeps its arrays and multiplies them."""
 
-import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager
 from functools import cache
-from typing import Any
 
 import numpy as np
 from scipy import sparse
 from threadpoolctl import ThreadpoolController
 
-from latentsvo.environment import cores
-from latentsvo.errors import InputError
+from latentsvo._base.threads import threaded_map
 from latentsvo.factorize._products import Array, Block, row_blocks
-from latentsvo.threads import threaded_map
+from latentsvo.factorize.tensor import Tensor
 
 _libraries = cache(ThreadpoolController)  # finding the loaded BLAS libraries takes milliseconds
 
@@ -40,20 +37,6 @@ class Backend:
     def blocks(self, X: sparse.csr_array | np.ndarray) -> list[Block]:
         return row_blocks(X)
 
-
-def backend_for(device: Any, small: bool = False) -> Backend:
-    """The back end of a `device` as the user named it. A `small` job is not worth threads."""
-    name = str(device).lower()
-    if name == "cpu":
-        return Backend(1 if small else cores())
-    if not re.fullmatch("torch-cpu|cuda(:[0-9]{1,2})?", name):
-        raise InputError(f"device must be cpu, cuda, cuda:N or torch-cpu; got {device!r}.")
-    try:
-        from latentsvo.factorize._torch import TorchBackend
-    except ModuleNotFoundError as error:
-        if error.name != "torch":
-            raise
-        raise InputError(
-            f'The device {name} needs PyTorch. In a clone of latentsvo, run: pip install ".[torch]"'
-        ) from error
-    return TorchBackend(name)
+    def slices(self, X: Tensor, verbs: range, W: Array) -> np.ndarray:
+        """Wᵀ X_v W of some verbs, (verbs, K, K). X and W are on the device."""
+        return np.array([X.project(verb, W) for verb in verbs])

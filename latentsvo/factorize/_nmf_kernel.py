@@ -12,7 +12,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from latentsvo.kernels import kernel
+from latentsvo._base.kernels import kernel
 
 LANES = 16  # floats in a vector: the rows of A and B are padded to a multiple of this
 GROUP = 4  # non-zeros handled together; with more, the cache is slower to fetch their rows of B

@@ -8,10 +8,11 @@ import numpy as np
 import torch
 from scipy import sparse
 
-from latentsvo.errors import InputError
+from latentsvo._base.errors import InputError
 from latentsvo.factorize._backend import Backend
 from latentsvo.factorize._nmf_kernel import TINY
 from latentsvo.factorize._products import Array, Block, DenseBlock, split, weighted_log_sum
+from latentsvo.factorize.tensor import Tensor
 
 # Large enough to keep a GPU busy, and a bound on scratch memory: a dense tile is 256 MB.
 _BLOCK_ROWS = 16_384
@@ -55,6 +56,14 @@ class TorchBackend(Backend):
         if isinstance(X, np.ndarray):
             return [DenseBlock(X, rows, _DENSE_TILE_COLUMNS, self.put) for rows in parts]
         return [SampledBlock(X, rows, self) for rows in parts]
+
+    def slices(self, X: Tensor, verbs: range, W: Array) -> np.ndarray:
+        slices = W.new_zeros(len(verbs), W.shape[1], W.shape[1])
+        for verb, out in zip(verbs, slices, strict=True):
+            for start in range(X.starts[verb], X.starts[verb + 1], _BLOCK_ROWS):
+                own = slice(start, min(start + _BLOCK_ROWS, X.starts[verb + 1]))
+                out += (W[X.subjects[own]].T * X.weights[own]) @ W[X.objects[own]]
+        return self.get(slices)
 
 
 class SampledBlock:

@@ -5,12 +5,11 @@ from typing import Literal
 
 import numpy as np
 
-from latentsvo import progress
-from latentsvo.environment import require_memory
-from latentsvo.errors import InputError
-from latentsvo.factorize._backend import backend_for
-from latentsvo.factorize._core_kernel import BATCH, add_slice
-from latentsvo.factorize._products import Array, library, new_factor
+from latentsvo._base import progress
+from latentsvo._base.arrays import runs
+from latentsvo._base.environment import require_memory
+from latentsvo._base.errors import InputError
+from latentsvo.factorize.devices import backend_for
 from latentsvo.factorize.tensor import Tensor
 
 _VERBS_AT_ONCE = 16  # their values for one cell fill a cache line of the output
@@ -29,16 +28,15 @@ def core_slices(
     """G_v = Wᵀ X_v W for every verb, as float32 (K, K, verbs): subject factor, object factor, verb.
 
     `W` is (nouns, K). Verb v owns entries ``starts[v]:starts[v + 1]`` of `subjects`, `objects` and `weights`; a triple
-    that is not listed is a zero, not a missing value. The work is least when a verb's entries are sorted by subject
-    and W has many zeros. Beyond the output, memory is a few slices for each thread.
+    that is not listed is a zero, not a missing value. The work is least when a verb's entries are sorted by subject.
+    Beyond the output, memory is a few slices for each thread.
 
     `device` is as in `KLNMF`. `order` is NumPy's: "C" keeps a cell's verbs side by side, "F" keeps each slice whole.
 
     Van de Cruys, Poibeau & Korhonen (2013), "A tensor-based factorization model of semantic compositionality".
     """
-    W, starts = _read_only(W, np.float32), _read_only(starts, np.int64)
-    subjects, objects = _read_only(subjects, np.int32), _read_only(objects, np.int32)
-    weights = _read_only(weights, np.float32)
+    W, starts, weights = np.ascontiguousarray(W, np.float32), np.asarray(starts), np.asarray(weights, np.float32)
+    subjects, objects = np.asarray(subjects, np.int32), np.asarray(objects, np.int32)
     _check(W, starts, subjects, objects, weights)
     rank, verbs = W.shape[1], len(starts) - 1
     require_memory(4 * rank * rank * verbs, f"A core of {verbs:,} verbs at rank {rank:,}", "Lower either number.")
@@ -48,43 +46,18 @@ def core_slices(
     step = nullcontext(lambda done: None) if few else progress.step("Building the core", verbs)
     with step as advance, backend.working():
         X, factors = Tensor(starts, *map(backend.put, (subjects, objects, weights))), backend.put(W)
-        project = _by_kernel if isinstance(factors, np.ndarray) else _by_products
 
-        def fill(first: int) -> int:
-            batch = range(first, min(first + _VERBS_AT_ONCE, verbs))
-            core[:, :, first : batch.stop] = backend.get(project(X, batch, factors)).transpose(1, 2, 0)
-            return len(batch)
+        def fill(batch: slice) -> int:
+            core[:, :, batch] = backend.slices(X, range(verbs)[batch], factors).transpose(1, 2, 0)
+            return batch.stop - batch.start
 
-        for done in backend.map(fill, range(0, verbs, _VERBS_AT_ONCE)):
+        for done in backend.map(fill, runs(verbs, _VERBS_AT_ONCE)):
             advance(done)
     return core
 
 
-def _by_kernel(X: Tensor, verbs: range, W: np.ndarray) -> np.ndarray:
-    """The slices of some verbs, (verbs, K, K)."""
-    rank = W.shape[1]
-    rows = new_factor(len(verbs) * rank, rank)
-    slices = rows.reshape(len(verbs), rank, rows.shape[1])
-    scratch = new_factor(BATCH + 1, rank), new_factor(BATCH + 1, rank), np.empty(BATCH + 3, np.uint32)
-    for verb, out in zip(verbs, slices, strict=True):
-        own = slice(X.starts[verb], X.starts[verb + 1])
-        add_slice(W, X.subjects[own], X.objects[own], X.weights[own], *scratch, out)
-    return slices[:, :, :rank]
-
-
-def _by_products(X: Tensor, verbs: range, W: Array) -> Array:
-    return library(W).stack([X.project(verb, W) for verb in verbs])
-
-
-def _read_only(array: np.ndarray, dtype: type) -> np.ndarray:
-    """A contiguous read-only view, so that memory-mapped and ordinary arrays share one compiled kernel."""
-    view: np.ndarray = np.ascontiguousarray(array, dtype).view()
-    view.flags.writeable = False
-    return view
-
-
 def _check(W: np.ndarray, starts: np.ndarray, subjects: np.ndarray, objects: np.ndarray, weights: np.ndarray) -> None:
-    """Refuse what would make the kernel read out of bounds or return NaN."""
+    """Refuse what would make the sparse product read out of bounds or return NaN."""
     if W.ndim != 2 or not np.isfinite(W).all():
         raise InputError(f"W must be a (nouns, rank) matrix without NaN or infinity; its shape is {W.shape}.")
     entries = min(len(subjects), len(objects), len(weights))

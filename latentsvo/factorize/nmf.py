@@ -3,7 +3,7 @@
 import sys
 import time
 from dataclasses import replace
-from numbers import Integral, Real
+from numbers import Real
 from typing import Any, Self
 
 import numpy as np
@@ -12,13 +12,13 @@ from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, Transfo
 from sklearn.utils import Tags, check_array, check_random_state
 from sklearn.utils.validation import check_is_fitted, check_non_negative, validate_data
 
-from latentsvo import progress
-from latentsvo.environment import require_memory
-from latentsvo.errors import InputError
+from latentsvo._base import progress
+from latentsvo._base.environment import require_memory
+from latentsvo._base.errors import InputError, whole
 from latentsvo.factorize import _solver
-from latentsvo.factorize._backend import backend_for
 from latentsvo.factorize._products import new_factor, padded, row_blocks
 from latentsvo.factorize._start import Matrix, from_rows, from_svd
+from latentsvo.factorize.devices import backend_for
 
 _FLOATS = [np.float64, np.float32]
 _NEGLIGIBLE = 1e-20  # an entry this far under the largest is a zero: float32 sums could not feel it
@@ -127,10 +127,8 @@ class KLNMF(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         return self.n_components_
 
     def _check_parameters(self) -> None:
-        if not (self.n_components is None or (isinstance(self.n_components, Integral) and self.n_components >= 1)):
-            raise InputError(f"n_components must be a whole number of at least 1, or None; got {self.n_components!r}.")
-        if not (isinstance(self.max_iter, Integral) and self.max_iter >= 1):
-            raise InputError(f"max_iter must be a whole number of at least 1; got {self.max_iter!r}.")
+        whole("n_components", 1 if self.n_components is None else self.n_components, 1, sys.maxsize)
+        whole("max_iter", self.max_iter, 1)
         if not (isinstance(self.tol, Real) and self.tol >= 0):
             raise InputError(f"tol must be a number of at least 0; got {self.tol!r}.")
         backend_for(self.device)

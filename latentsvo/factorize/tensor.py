@@ -1,7 +1,5 @@
 """X, the sparse verb x subject x object tensor."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np
@@ -16,13 +14,14 @@ class Tensor(NamedTuple):
     weights: np.ndarray
 
     def project(self, verb: int, W: np.ndarray) -> np.ndarray:
-        """Wᵀ X_v W in plain NumPy, for a query that must not wait for a compiler. `core_slices` does many at once."""
-        result = W[:0].T @ W[:0]  # zeros, in a way that serves PyTorch's arrays too
-        stop = int(self.starts[verb + 1])
-        for start in range(self.starts[verb], stop, 4096):
-            own = slice(start, min(start + 4096, stop))
-            result += (W[self.subjects[own]].T * self.weights[own]) @ W[self.objects[own]]
-        return result
+        """Wᵀ X_v W. The objects of each subject are added up first, which leaves one outer product a subject."""
+        from scipy import sparse
+
+        own = slice(self.starts[verb], self.starts[verb + 1])
+        firsts = np.flatnonzero(np.diff(self.subjects[own], prepend=-1))
+        ends = np.append(firsts, own.stop - own.start)
+        by_subject = sparse.csr_array((self.weights[own], self.objects[own], ends), (len(firsts), len(W)))
+        return W[self.subjects[own][firsts]].T @ (by_subject @ W)
 
 
 def weigh(columns: np.ndarray, counts: np.ndarray, n_verbs: int, weighting: str) -> Tensor:

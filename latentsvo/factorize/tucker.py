@@ -4,7 +4,7 @@ import numpy as np
 from scipy import linalg
 from tensorly.tucker_tensor import TuckerTensor
 
-from latentsvo.errors import InputError
+from latentsvo._base.errors import InputError
 
 _CELLS_AT_ONCE = 4096
 

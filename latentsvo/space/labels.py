@@ -1,11 +1,10 @@
-"""The labels of a space, and how what a user types finds them."""
+"""The labels of a space's rows and columns."""
 
 from collections.abc import Callable
-from difflib import get_close_matches
-from functools import cached_property
+from typing import NamedTuple
 
-from latentsvo.corpus.lexicon import SUFFIXES, fold
-from latentsvo.errors import InputError, UnknownWordError
+from latentsvo._base.errors import InputError, UnknownWordError, either
+from latentsvo._base.words import Lookup
 
 Place = Callable[[int], str]
 """Names row or column i in a message: ``vectors.txt, line 7``."""
@@ -27,41 +26,35 @@ def number_labels(labels: list[str], place: Place) -> dict[str, int]:
     return numbers
 
 
-class Spellings:
-    """Finds a label from a word in another letter case, or without its class: ``Car`` for ``car-n``."""
-
-    def __init__(self, labels: list[str]) -> None:
-        self._labels = labels
-
-    @cached_property
-    def _meanings(self) -> dict[str, list[str]]:
-        meanings: dict[str, list[str]] = {}
-        for label in self._labels:
-            folded = fold(label)
-            for spelling in {folded, _plain(folded)}:
-                meanings.setdefault(spelling, []).append(label)
-        return meanings
-
-    def resolve(self, word: str) -> str:
-        """The one label that `word` can mean."""
-        typed = "_".join(fold(word).split())
-        meanings = self._meanings.get(fold(word)) or self._meanings.get(typed, [])
-        if len(meanings) == 1:
-            return meanings[0]
-        if meanings:
-            raise UnknownWordError(f"{word!r} is ambiguous in this space. Choose {_either(meanings)}.")
-        close = get_close_matches(_plain(typed)[:100], self._meanings, n=3, cutoff=0.7)
-        near = list(dict.fromkeys(label for spelling in close for label in self._meanings[spelling]))
-        hint = f"Did you mean {_either(near)}?" if near else f"They look like {_either(self._labels)}."
-        raise UnknownWordError(
-            f"Unknown word {word!r}: it is not among the space's {len(self._labels):,} labels. {hint}"
-        )
+def resolve(lookup: Lookup, word: str) -> str:
+    """The one label that `word` can mean."""
+    meanings = lookup.meanings(word)
+    if len(meanings) == 1:
+        return meanings[0]
+    if meanings:
+        raise UnknownWordError(f"{word!r} is ambiguous in this space. Choose {either(meanings[:5])}.")
+    near = lookup.near(word)
+    hint = f"Did you mean {either(near)}?" if near else f"They look like {either(lookup.labels[:5])}."
+    raise UnknownWordError(f"Unknown word {word!r}: it is not among the space's {len(lookup.labels):,} labels. {hint}")
 
 
-def _plain(label: str) -> str:
-    """``red_car`` for ``red-j_car-n``."""
-    return "_".join(word[:-2] if word[-2:] in SUFFIXES.values() else word for word in label.split("_"))
+class Axes(NamedTuple):
+    """The dimensions of some vectors, under the name by which a message calls them."""
 
+    name: str
+    width: int
+    labels: list[str] | None = None
 
-def _either(labels: list[str]) -> str:
-    return " or ".join(map(repr, labels[:5]))
+    def require(self, other: "Axes") -> None:
+        """Refuse vectors of another width or, where both have column labels, with other labels."""
+        remedy = "Build both with the same columns and steps, or one as a peripheral space of the other."
+        if self.width != other.width:
+            raise InputError(
+                f"Mismatched dimensions: {other.name} has {other.width:,}, but {self.name} has {self.width:,}. {remedy}"
+            )
+        if self.labels and other.labels and self.labels != other.labels:
+            at = next(at for at in range(self.width) if self.labels[at] != other.labels[at])
+            raise InputError(
+                f"Mismatched columns: column {at + 1} is {other.labels[at]!r} in {other.name}, but "
+                f"{self.labels[at]!r} in {self.name}. {remedy}"
+            )

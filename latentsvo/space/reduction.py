@@ -5,7 +5,7 @@ from numpy.typing import DTypeLike
 from scipy import linalg
 from threadpoolctl import threadpool_limits
 
-from latentsvo.environment import require_memory
+from latentsvo._base.environment import require_memory
 from latentsvo.space.matrices import Matrix, dense, row_blocks, values
 
 _DIRECT_UP_TO_CELLS = 250_000

@@ -5,9 +5,9 @@ from __future__ import annotations
 import copy
 import logging
 import math
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
-from numbers import Integral, Real
+from numbers import Real
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -15,15 +15,18 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 from scipy import sparse
 
-from latentsvo import progress, storage
-from latentsvo.errors import InputError
+from latentsvo._base import progress
+from latentsvo._base.errors import InputError, check_choice, whole
+from latentsvo._base.words import Lookup
+from latentsvo.files import storage
+from latentsvo.files.opening import StrPath
 from latentsvo.space import matrices, reduction, similarity, steps, weighting
-from latentsvo.space.labels import Place, Spellings, number_labels
+from latentsvo.space.labels import Axes, Place, number_labels, resolve
 from latentsvo.space.matrices import Matrix
 from latentsvo.space.steps import Step
 
 if TYPE_CHECKING:
-    from latentsvo.corpus.counts import Counts
+    from latentsvo.counts.counts import Counts
 
 Neighbours = list[tuple[str, float]]
 
@@ -87,7 +90,7 @@ class Space:
         return cls(counts.windows, counts.labels(), counts.contexts)
 
     @classmethod
-    def load(cls, path: storage.StrPath, dtype: DTypeLike | None = None) -> Space:
+    def load(cls, path: StrPath, dtype: DTypeLike | None = None) -> Space:
         """Open a saved space, a word2vec or GloVe file, or DISSECT's .sm or .dm file or the prefix of one.
 
         Text gives float64, but for a word2vec or GloVe file of over ten million numbers that are all written to
@@ -99,7 +102,7 @@ class Space:
         if path.is_dir():
             space = cls._open(path)
         else:
-            from latentsvo.space import reading
+            from latentsvo.space.formats import reading
 
             found = reading.read(path, keep_float64=dtype is not None and np.dtype(dtype) == np.float64)
             space = cls(found.matrix, found.rows, found.columns, place=found.place)
@@ -129,10 +132,10 @@ class Space:
                 for number, step in enumerate(about["steps"], 1)
             )
             for step in space.steps:
-                _check_choice(f"{path}: a step", step.name, steps.ACTIONS)
+                check_choice(f"step in {path}:", step.name, steps.ACTIONS)
             return space
 
-    def save(self, path: storage.StrPath) -> None:
+    def save(self, path: StrPath) -> None:
         """Write a Space folder, steps included. An earlier one at `path` is replaced only once the new one is whole."""
         contents: dict[str, Any] = {
             "labels": {"rows": self.rows, "columns": self.columns, "source_columns": self._source_columns},
@@ -149,14 +152,14 @@ class Space:
         }
         storage.save(Path(path).expanduser(), "space", about, contents)
 
-    def export(self, path: storage.StrPath, format: str) -> list[Path]:
+    def export(self, path: StrPath, format: str) -> list[Path]:
         """Write "word2vec", "word2vec-binary" or "glove" to a file, or "sm" or "dm" with .rows and .cols to a prefix.
 
         A name that ends in .gz is compressed. Returns the files written.
         """
-        from latentsvo.space import writing
+        from latentsvo.space.formats import writing
 
-        _check_choice("format", format, writing.FORMATS)
+        check_choice("format", format, writing.FORMATS)
         return writing.write(Path(path).expanduser(), format, self.matrix, self.rows, self.columns)
 
     # Looking up
@@ -175,7 +178,7 @@ class Space:
         """The label that a word means: itself, or the only one that differs just in letter case or word class."""
         if not isinstance(word, str):
             raise InputError(f"Expected a word, found {word!r}.")
-        return word if word in self._numbers else self._spellings.resolve(word)
+        return word if word in self._numbers else resolve(self.lookup, word)
 
     def vectors(self, labels: Iterable[str]) -> np.ndarray:
         """The dense vectors (labels, columns) of words, found as by `resolve`."""
@@ -185,8 +188,11 @@ class Space:
         return self.find(map(self.resolve, _several(words)))
 
     @cached_property
-    def _spellings(self) -> Spellings:
-        return Spellings(self.rows)
+    def lookup(self) -> Lookup:
+        return Lookup(self.rows)
+
+    def axes(self, name: str) -> Axes:
+        return Axes(name, self.matrix.shape[1], self.columns)
 
     # Steps
 
@@ -211,8 +217,8 @@ class Space:
 
     def select(self, count: int, by: str = "sum") -> Space:
         """The `count` columns with the largest "sum" or "length", largest first."""
-        count = _whole("The number of columns", count, 1)
-        _check_choice("by", by, _SIZES)
+        count = whole("The number of columns", count, 1)
+        check_choice("size", by, _SIZES)
         order = np.argsort(-steps.sizes(self.matrix, by, 0), kind="stable")
         return self._take(Step("select", {"count": count, "by": by}, order[:count]))
 
@@ -229,7 +235,7 @@ class Space:
     def nmf(self, rank: int, seed: int = 0, loss: str = "kl") -> Space:
         """W of the non-negative factorization W H, under the "kl" or "frobenius" loss."""
         rank, seed = self._check_reduction(rank, seed)
-        _check_choice("loss", loss, ("kl", "frobenius"))
+        check_choice("loss", loss, ("kl", "frobenius"))
         if rank > min(self.matrix.shape):
             raise InputError(f"Rank {rank:,} is above the shorter side of the space ({self.summary()}). Lower it.")
         self._require_counts("nmf")
@@ -238,12 +244,12 @@ class Space:
 
     def normalize(self, by: str = "length") -> Space:
         """Each row divided by its "length" or "sum". Where that is zero, so is the row."""
-        _check_choice("by", by, _SIZES)
+        check_choice("size", by, _SIZES)
         return self._take(Step("normalize", {"by": by}))
 
     def normalize_all(self, by: str = "sum") -> Space:
         """The whole matrix divided by its "sum" or its "length" (the Frobenius norm)."""
-        _check_choice("by", by, _SIZES)
+        check_choice("size", by, _SIZES)
         size = steps.sizes(steps.sizes(self.matrix, by, 1)[None], by, 1)
         return self._take(Step("normalize_all", {"by": by}, size))
 
@@ -273,7 +279,7 @@ class Space:
         """The rows of this space and then of `others`. The steps are kept if all went through the same ones."""
         spaces = (self, *others)
         for number, other in enumerate(others, 2):
-            self._require_alike(other, f"Space {number} of the stack")
+            self.axes("the first").require(other.axes(f"space {number} of the stack"))
             if other.element_shape != self.element_shape:
                 raise InputError(f"Space {number} has rows of shape {other.element_shape}, not {self.element_shape}.")
         parts = [space.matrix for space in spaces]
@@ -345,7 +351,7 @@ class Space:
         include_self: bool = False,
     ) -> list[Neighbours]:
         """`neighbours` for many words, in one pass over the matrix for each batch of them."""
-        topn, measure, other = _whole("topn", topn, 1), _measure(measure), self._second_space(other)
+        topn, measure, other = whole("topn", topn, 1), _measure(measure), self._second_space(other)
         own = self._rows_of(words)
         if not len(other):
             return [[] for _ in own]
@@ -367,21 +373,8 @@ class Space:
     def _second_space(self, other: Space | None) -> Space:
         if other is None:
             return self
-        self._require_alike(other, "The second space")
+        self.axes("the first").require(other.axes("the second space"))
         return other
-
-    def _require_alike(self, other: Space, name: str) -> None:
-        if other.matrix.shape[1] != self.matrix.shape[1]:
-            raise InputError(
-                f"{name} has {other.matrix.shape[1]:,} dimensions, where the first has {self.matrix.shape[1]:,}. "
-                "Build it as a peripheral space of the first."
-            )
-        if self.columns and other.columns and self.columns != other.columns:
-            at = next(at for at, label in enumerate(self.columns) if label != other.columns[at])
-            raise InputError(
-                f"{name} has {other.columns[at]!r} as column {at + 1}, where the first has {self.columns[at]!r}. "
-                "Build it as a peripheral space of the first."
-            )
 
     def _require_finite(self, place: Place) -> None:
         values = matrices.values(self.matrix)
@@ -409,7 +402,7 @@ class Space:
     def _check_reduction(self, rank: int, seed: int) -> tuple[int, int]:
         if 0 in self.matrix.shape:
             raise InputError(f"An empty space ({self.summary()}) cannot be reduced.")
-        return _whole("rank", rank, 1), _whole("seed", seed, 0)
+        return whole("rank", rank, 1), whole("seed", seed, 0)
 
 
 def _as_matrix(matrix: Any) -> Matrix:
@@ -454,16 +447,5 @@ def _several(labels: Iterable[str]) -> Iterable[str]:
 
 def _measure(name: str) -> str:
     name = similarity.ALIASES.get(name, name)
-    _check_choice("measure", name, similarity.MEASURES)
+    check_choice("measure", name, similarity.MEASURES)
     return name
-
-
-def _check_choice(name: str, value: str, choices: Collection[str]) -> None:
-    if value not in choices:
-        raise InputError(f"{name} must be one of {', '.join(choices)}, not {value!r}.")
-
-
-def _whole(name: str, value: int, least: int) -> int:
-    if not (isinstance(value, Integral) and least <= value < 2**32):
-        raise InputError(f"{name} must be a whole number from {least} to {2**32 - 1:,}, not {value!r}.")
-    return int(value)

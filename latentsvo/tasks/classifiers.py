@@ -1,7 +1,5 @@
 """The classifiers of the entailment task, and how they are stored as arrays."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Protocol, Self
@@ -14,9 +12,9 @@ from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.neural_network import MLPClassifier
 from sklearn.utils import gen_batches
 
-from latentsvo import storage
-from latentsvo.errors import InputError
-from latentsvo.tasks.settings import CLASSIFIERS, check_choice
+from latentsvo._base.errors import InputError, check_choice
+from latentsvo.files import storage
+from latentsvo.tasks.settings import CLASSIFIERS
 
 
 class Classifier(Protocol):

@@ -4,13 +4,12 @@ Each takes the vectors of a forest's words, the forest and the numbers of some o
 length `size` for each of those nodes.
 """
 
-from __future__ import annotations
-
 from collections import defaultdict
 
 import numpy as np
 
-from latentsvo.tasks.forest import Forest, ranges
+from latentsvo._base.arrays import ranges
+from latentsvo.tasks.forest import Forest
 from latentsvo.tasks.neural import Tensor, nn, torch
 
 _MATRIX_RANK = 3

@@ -10,13 +10,15 @@ from typing import Any
 import numpy as np
 from sklearn.metrics import precision_recall_fscore_support
 
-from latentsvo import progress, storage
-from latentsvo.errors import InputError
+from latentsvo._base import progress
+from latentsvo._base.errors import InputError, check_choice
+from latentsvo.files import storage
+from latentsvo.files.opening import StrPath
 from latentsvo.tasks import classifiers, relations
 from latentsvo.tasks.classifiers import Classifier
 from latentsvo.tasks.features import Combination, PairFeatures
 from latentsvo.tasks.relations import Example, Split
-from latentsvo.tasks.settings import DEFAULT_COMBINATIONS, RELATIONS, check_choice
+from latentsvo.tasks.settings import DEFAULT_COMBINATIONS, RELATIONS
 from latentsvo.tasks.vectors import Vectors, as_vectors
 
 KIND = "entailment model"
@@ -50,12 +52,12 @@ class EntailmentModel:
                 numbers.extend(self.classifier.predict(features))
         return [RELATIONS[number] for number in numbers]
 
-    def save(self, path: storage.StrPath) -> None:
+    def save(self, path: StrPath) -> None:
         contents = self.features.contents() | classifiers.contents(self.classifier)
         storage.save(path, KIND, {}, {"class-weights": self.weights, **contents})
 
     @classmethod
-    def load(cls, path: storage.StrPath, *functions: Combination) -> EntailmentModel:
+    def load(cls, path: StrPath, *functions: Combination) -> EntailmentModel:
         """Open a saved model. Code is never stored, so pass again any combining `functions` of your own."""
         with storage.opened(path, KIND) as folder:
             features = PairFeatures.stored(folder, functions)

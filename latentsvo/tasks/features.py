@@ -12,11 +12,11 @@ from scipy import linalg
 from sklearn.preprocessing import normalize
 
 import latentsvo
-from latentsvo import storage
-from latentsvo.corpus.counts import Counts
-from latentsvo.corpus.lexicon import fold
-from latentsvo.errors import InputError
-from latentsvo.tasks.settings import COMBINATIONS, check_choice
+from latentsvo._base.errors import InputError, check_choice
+from latentsvo._base.words import fold
+from latentsvo.counts.counts import Counts
+from latentsvo.files import storage
+from latentsvo.tasks.settings import COMBINATIONS
 from latentsvo.tasks.vectors import WordVectors
 
 Combination = str | Callable[[np.ndarray, np.ndarray], np.ndarray]

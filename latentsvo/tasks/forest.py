@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from latentsvo._base.arrays import ranges
 from latentsvo.tasks.trees import Tree
 
 _NODE = np.dtype([(name, np.int64) for name in ("height", "to_parent", "first_word", "length", "label")])
@@ -58,8 +59,3 @@ class Forest:
 
     def batches(self, size: int) -> Iterator[Forest]:
         return map(self.take, np.split(np.arange(len(self)), range(size, len(self), size)))
-
-
-def ranges(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
-    """The numbers of several ranges, one range after another."""
-    return np.repeat(starts + lengths - np.cumsum(lengths), lengths) + np.arange(lengths.sum())

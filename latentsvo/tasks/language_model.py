@@ -8,9 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from latentsvo import storage
-from latentsvo.corpus.lexicon import fold
-from latentsvo.errors import InputError
+from latentsvo._base.errors import InputError
+from latentsvo._base.words import fold
+from latentsvo.files import storage
+from latentsvo.files.opening import StrPath
 from latentsvo.tasks import neural, ngrams, text
 from latentsvo.tasks.neural import Tensor, nn, torch
 from latentsvo.tasks.ngrams import PAD, UNKNOWN
@@ -26,7 +27,7 @@ _SOFTMAX_TIERS = (1000, 5000, 15_000)
 _CELLS_AT_ONCE = 2**22
 
 
-def read_text(path: storage.StrPath) -> list[str]:
+def read_text(path: StrPath) -> list[str]:
     """The lower-case tokens of a text file, with PAD at the end of each line."""
     lines = text.parse_lines(path, lambda line: [*text.tokenize(fold(line)), PAD], "running text")
     return [token for line in lines for token in line]
@@ -112,11 +113,11 @@ class LanguageModel(nn.Module):
         ranked = [number for number in np.argsort(-scores) if number != self.unknown]
         return [(self.words[number], float(scores[number])) for number in ranked[:topn]]
 
-    def save(self, path: storage.StrPath) -> None:
+    def save(self, path: StrPath) -> None:
         neural.save(path, KIND, {"settings": asdict(self.settings)}, self, self.embedding)
 
     @classmethod
-    def load(cls, path: storage.StrPath) -> LanguageModel:
+    def load(cls, path: StrPath) -> LanguageModel:
         with storage.opened(path, KIND) as folder:
             settings = LanguageSettings(**folder.manifest["settings"])
             return neural.restore(folder, lambda words, vectors: cls(settings, words, vectors))

@@ -1,7 +1,5 @@
 """What the neural tasks share: word embeddings, the training loop and the way of saving."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -9,9 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from latentsvo import progress, storage
-from latentsvo.corpus.lexicon import fold
-from latentsvo.errors import InputError
+from latentsvo._base import progress
+from latentsvo._base.errors import InputError, missing_extra
+from latentsvo._base.words import fold
+from latentsvo.files import storage
+from latentsvo.files.opening import StrPath
 from latentsvo.tasks.settings import Training
 from latentsvo.tasks.vectors import WordVectors
 
@@ -19,7 +19,7 @@ try:
     import torch
     from torch import Tensor, nn
 except ModuleNotFoundError as error:
-    raise InputError('This task needs PyTorch. In a clone of latentsvo, run: pip install ".[torch]"') from error
+    raise missing_extra("This task needs PyTorch", "torch") from error
 
 __all__ = ["Embedding", "Tensor", "dropout", "fit", "nn", "restore", "save", "seeded", "sized_for", "torch"]
 
@@ -154,7 +154,7 @@ def fit(
     return scores
 
 
-def save(path: storage.StrPath, kind: str, about: Mapping[str, Any], network: nn.Module, embedding: Embedding) -> None:
+def save(path: StrPath, kind: str, about: Mapping[str, Any], network: nn.Module, embedding: Embedding) -> None:
     """Write a network's weights as arrays, with its training words and all of its pretrained vectors."""
     weights = {name.replace(".", "-"): weight.numpy() for name, weight in network.state_dict().items()}
     vectors = embedding.vectors.contents() if embedding.vectors else {}

@@ -1,7 +1,5 @@
 """Running text as windows of word numbers, and the count model that a neural one has to beat."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass

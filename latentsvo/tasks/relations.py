@@ -1,21 +1,18 @@
 """Word pairs labelled with a relation: reading them, checking splits, and inferring further pairs."""
 
-from __future__ import annotations
-
 import json
 import zipfile
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-from xopen import xopen
 
-from latentsvo import storage, tables
-from latentsvo.corpus.lexicon import fold
-from latentsvo.errors import InputError
-from latentsvo.tasks.settings import AUGMENTATIONS, RELATIONS, check_choice
+from latentsvo._base.errors import InputError, check_choice
+from latentsvo._base.words import fold
+from latentsvo.files import tables
+from latentsvo.files.opening import StrPath, reading
+from latentsvo.tasks.settings import AUGMENTATIONS, RELATIONS
 
 _CONVERSES = {
     "symmetry": {"synonym": "synonym", "antonym": "antonym"},
@@ -51,13 +48,13 @@ def words_of(examples: Iterable[Example]) -> list[str]:
     return sorted({fold(word) for example in examples for word in example[:2]})
 
 
-def read_pairs(path: storage.StrPath) -> list[tuple[str, str]]:
+def read_pairs(path: StrPath) -> list[tuple[str, str]]:
     """The pairs of a table with the columns left and right."""
     table = tables.read_table(path, tables.Layout(("left", "right"), ("label",), _ALIASES))
     return list(zip(table.words("left").to_pylist(), table.words("right").to_pylist(), strict=True))
 
 
-def read_examples(path: storage.StrPath) -> list[Example]:
+def read_examples(path: StrPath) -> list[Example]:
     """A table with the columns left, right and label."""
     table = tables.read_table(path, tables.Layout(Example._fields, aliases=_ALIASES))
     lefts, rights, labels = (table.words(name).to_pylist() for name in Example._fields)
@@ -66,21 +63,18 @@ def read_examples(path: storage.StrPath) -> list[Example]:
     return list(map(Example, lefts, rights, labels))
 
 
-def read_splits(path: storage.StrPath) -> dict[str, Split]:
+def read_splits(path: StrPath) -> dict[str, Split]:
     """The bake-off's JSON, compressed or not: ``{name: {"train": [[[left, right], label], ...], "dev": [...]}}``."""
     try:
-        if zipfile.is_zipfile(path):
-            with zipfile.ZipFile(path) as archive:
-                raw = archive.read(_BAKE_OFF_MEMBER)
-        else:
-            with xopen(Path(path), "rb", threads=0) as file:
-                raw = file.read()
-        content = json.loads(raw)
-    except json.JSONDecodeError as error:
+        with reading(path) as file:
+            content = json.loads(
+                zipfile.ZipFile(path).read(_BAKE_OFF_MEMBER) if zipfile.is_zipfile(path) else file.read()
+            )
+    except InputError as error:
+        if not isinstance(cause := error.__cause__, json.JSONDecodeError):
+            raise
         remedy = "Give tables of pairs as the training and the dev set instead."
-        raise InputError(f"{path}, line {error.lineno}: not JSON ({error.msg}). {remedy}") from error
-    except Exception as error:  # each decompressor has an error class of its own
-        raise InputError(f"Cannot read {path}: {getattr(error, 'strerror', None) or error}.") from error
+        raise InputError(f"{path}, line {cause.lineno}: not JSON ({cause.msg}). {remedy}") from cause
     named = content.items() if isinstance(content, dict) else ()
     splits = {
         name: Split(*(_examples(parts.get(part), f"{path}, {name}, {part}") for part in Split._fields))

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import asdict
+import statistics
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
 
-from latentsvo import storage
-from latentsvo.corpus.lexicon import fold
-from latentsvo.errors import InputError
+from latentsvo._base.errors import InputError
+from latentsvo._base.words import fold
+from latentsvo.files import storage
+from latentsvo.files.opening import StrPath
 from latentsvo.tasks import encoders, neural
 from latentsvo.tasks.forest import Forest
 from latentsvo.tasks.neural import Tensor, nn, torch
@@ -76,11 +79,11 @@ class SentimentModel(nn.Module):
     def _accuracy(self, forest: Forest) -> float:
         return float(np.mean(self._probabilities(forest).argmax(axis=1) == forest.nodes["label"][forest.roots]))
 
-    def save(self, path: storage.StrPath) -> None:
+    def save(self, path: StrPath) -> None:
         neural.save(path, KIND, {"settings": asdict(self.settings)}, self, self.embedding)
 
     @classmethod
-    def load(cls, path: storage.StrPath) -> SentimentModel:
+    def load(cls, path: StrPath) -> SentimentModel:
         with storage.opened(path, KIND) as folder:
             settings = SentimentSettings(**folder.manifest["settings"])
             return neural.restore(folder, lambda words, vectors: cls(settings, words, vectors))
@@ -107,6 +110,41 @@ def train_sentiment(
             settings,
         )
     return network
+
+
+def compare(
+    splits: Mapping[str, Sequence[Tree]],
+    models: Sequence[SentimentSettings],
+    vectors: Vectors,
+    seeds: range,
+    test: bool,
+) -> tuple[list[dict[str, Any]], SentimentModel]:
+    """A row for each model, averaged over the `seeds`, and the run that was best on dev. `test` scores that split."""
+    vectors = as_vectors(vectors) if any(each.embeddings != "random" for each in models) else None
+    dev_words, rows, best = [word for tree in splits["dev"] for word in tree.words], [], None
+    for each in models:
+        started, devs, tests = time.process_time(), [], []
+        for seed in seeds:
+            changes = asdict(replace(each, seed=seed))
+            trained = train_sentiment(splits["train"], splits["dev"], vectors=vectors, **changes)
+            devs.append(max(trained.dev_scores))
+            tests.append(trained.accuracy(splits["test"]) if test else float("nan"))
+            best = trained if best is None or devs[-1] > max(best.dev_scores) else best
+        rows.append(
+            {
+                "model": each.model,
+                "classes": len(trained.classes),
+                "embeddings": each.embeddings,
+                "supervision": each.supervision,
+                "coverage": trained.embedding.coverage(dev_words),
+                "seeds": len(seeds),
+                "dev_accuracy": statistics.fmean(devs),
+                "test_accuracy": statistics.fmean(tests),
+                "test_deviation": statistics.stdev(tests) if test and len(seeds) > 1 else None,
+                "cpu_seconds": round((time.process_time() - started) / len(seeds)),
+            }
+        )
+    return rows, best or trained
 
 
 def _examples(trees: Sequence[Tree], settings: SentimentSettings, role: str) -> Sequence[Tree]:

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
-from latentsvo.errors import InputError, check_whole
+from latentsvo._base.errors import InputError, check_choice, check_whole
 
 RELATIONS = ("antonym", "hypernym", "hyponym", "synonym")
 """What the right word is to the left: in (dog, animal, hypernym) the right one is the more general."""
@@ -31,11 +30,6 @@ SENTIMENT_MODELS: dict[str, dict[str, Any]] = {
     "mv-rnn": {"hidden": 32},
 }
 """Each model's departures from the defaults of `SentimentSettings`."""
-
-
-def check_choice(name: str, value: object, choices: Collection[str]) -> None:
-    if value not in choices:
-        raise InputError(f"Unknown {name} {value!r}. Choose one of {', '.join(choices)}.")
 
 
 @dataclass(frozen=True, kw_only=True)

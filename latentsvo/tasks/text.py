@@ -5,10 +5,8 @@ import zipfile
 from collections.abc import Callable
 from typing import TypeVar
 
-from xopen import xopen
-
-from latentsvo import storage
-from latentsvo.errors import InputError
+from latentsvo._base.errors import InputError
+from latentsvo.files.opening import StrPath, reading
 
 T = TypeVar("T")
 
@@ -26,13 +24,10 @@ def tokenize(text: str) -> list[str]:
     return _TOKEN.findall(text.replace("’", "'"))
 
 
-def parse_lines(path: storage.StrPath | zipfile.Path, parse: Callable[[str], T], expected: str) -> list[T]:
+def parse_lines(path: StrPath | zipfile.Path, parse: Callable[[str], T], expected: str) -> list[T]:
     """Apply `parse` to each line of a UTF-8 file that is not blank. Its errors gain the file and the line."""
-    try:
-        with path.open("rb") if isinstance(path, zipfile.Path) else xopen(path, "rb", threads=0) as file:
-            lines = file.read().splitlines()
-    except Exception as error:  # each decompressor has an error class of its own
-        raise InputError(f"Cannot read {path}: {getattr(error, 'strerror', None) or error}.") from error
+    with path.open("rb") if isinstance(path, zipfile.Path) else reading(path) as file:
+        lines = file.read().splitlines()
     items = []
     for number, line in enumerate(lines, 1):
         try:

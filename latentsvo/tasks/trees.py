@@ -8,8 +8,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from latentsvo import storage
-from latentsvo.errors import InputError
+from latentsvo._base.errors import InputError
+from latentsvo.files.opening import StrPath
 from latentsvo.tasks import text
 
 SHIFT, REDUCE = "shift", "reduce"
@@ -127,12 +127,12 @@ def as_tree(item: Tree | str, need_parse: bool) -> Tree:
     return Tree.flat(text.tokenize(item))
 
 
-def read_trees(path: storage.StrPath | zipfile.Path) -> list[Tree]:
+def read_trees(path: StrPath | zipfile.Path) -> list[Tree]:
     """A file with one labelled tree a line."""
     return text.parse_lines(path, Tree.parse, "one tree a line, such as (3 (2 a) (4 gem))")
 
 
-def read_treebank(path: storage.StrPath) -> dict[str, list[Tree]]:
+def read_treebank(path: StrPath) -> dict[str, list[Tree]]:
     """``train.txt``, ``dev.txt`` and ``test.txt`` from a folder or a zip file, at its top or under ``trees/``."""
     path = Path(path)
     if path.is_dir():

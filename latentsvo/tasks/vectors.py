@@ -10,9 +10,11 @@ import numpy as np
 from scipy import sparse
 
 import latentsvo
-from latentsvo import environment, progress, storage
-from latentsvo.corpus.counts import Counts
-from latentsvo.corpus.lexicon import SUFFIXES, fold
+from latentsvo._base import environment, progress
+from latentsvo._base.words import SUFFIXES, Lookup, fold
+from latentsvo.counts.counts import Counts
+from latentsvo.files import storage
+from latentsvo.files.opening import StrPath
 from latentsvo.space.space import Space
 
 _BUNDLED_RANK = 300
@@ -33,11 +35,8 @@ class WordVectors:
             size = 4 * matrix.shape[0] * matrix.shape[1]
             environment.require_memory(size, "Making the space dense", "Reduce it with an SVD first.")
             matrix = matrix.astype(np.float32).toarray()
-        rows = {label: row for row, label in enumerate(space.rows)}
-        suffixes = tuple(SUFFIXES.values())
-        tagged = all(label.endswith(suffixes) for label in space.rows)  # otherwise "gen-r" is just a word
-        for row, label in enumerate(space.rows):
-            rows.setdefault(fold(label.rpartition("-")[0] if tagged else label), row)
+        tagged = all(label.endswith(tuple(SUFFIXES.values())) for label in space.rows)  # otherwise "gen-r" is a word
+        rows = Lookup(space.rows, has_classes=tagged).numbers
         return cls(rows, np.asarray(matrix, np.float32))
 
     @classmethod
@@ -54,8 +53,7 @@ class WordVectors:
         senses: dict[str, tuple[int, ...]] = {}
         frequencies: list[int] = []
         for vocabulary in (counts.nouns, counts.verbs, counts.adjectives):
-            numbers = {lemma: number for number, lemma in enumerate(vocabulary.words)} | vocabulary.forms
-            for word, number in numbers.items():
+            for word, number in vocabulary.numbers.items():
                 senses[word] = (*senses.get(word, ()), len(frequencies) + number)
             frequencies += vocabulary.frequencies
         mixtures = {mixture: row for row, mixture in enumerate(dict.fromkeys(senses.values()))}
@@ -106,7 +104,7 @@ class WordVectors:
         return cls(rows, matrix)
 
 
-Vectors = WordVectors | Space | storage.StrPath | None
+Vectors = WordVectors | Space | StrPath | None
 """What a task takes as its vectors. A path is anything that `Space.load` opens, and None the bundled space."""
 
 

@@ -15,7 +15,7 @@ from latentsvo.compose import (
     Ridge,
     WeightedAdditive,
 )
-from latentsvo.compose.regression import RidgePath
+from latentsvo.factorize.regression import RidgePath
 
 ON_SPACES = {"scale", "scale.peripheral", "similarity"}  # tested with the spaces
 

@@ -156,6 +156,6 @@ def test_a_model_saved_in_format_1_opens():
     assert (composed.columns, model.learner) == (["high", "wide"], Ridge(0))
 
 
-def test_the_package_is_light_to_import():
-    code = "import sys, latentsvo.compose, latentsvo.cli.composition; print({'scipy', 'pyarrow'} & set(sys.modules))"
+def test_the_commands_are_light_to_import():
+    code = "import sys, latentsvo.cli.composition; print({'scipy', 'pyarrow'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

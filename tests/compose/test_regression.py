@@ -62,7 +62,7 @@ def test_one_decomposition_for_each_word_serves_the_grid(examples, monkeypatch):
     monkeypatch.setattr(np.linalg, "svd", None)
     X, Y = np.random.default_rng(0).normal(size=(2, 3 * examples, 8))
     owners = np.tile([9, 2, 4], examples)
-    coefficients, _ = fit_functions(Ridge(GRID), owners, X, Y)
+    coefficients, _ = fit_functions(owners, lambda own: Ridge(GRID).solve(X[own], Y[own]), 8, 9)
     assert len(calls) == 3
     np.testing.assert_allclose(coefficients[2], Ridge(GRID).fit(X[owners == 9], Y[owners == 9]))
 

@@ -10,10 +10,10 @@ from hypothesis import strategies as st
 import latentsvo
 from corpora import conllu, topical
 from latentsvo import InputError
-from latentsvo.corpus import files
-from latentsvo.corpus.conllu import read_conllu
-from latentsvo.corpus.files import Block, padded
-from latentsvo.corpus.parts import make_part
+from latentsvo.corpus.digest import make_digest
+from latentsvo.corpus.readers import blocks
+from latentsvo.corpus.readers.blocks import Block, padded
+from latentsvo.corpus.readers.conllu import read_conllu
 
 CAT = conllu("Cats:cat/NOUN/2/nsubj chase/VERB/0/root mice:mouse/NOUN/2/obj")
 OWL = conllu("owl/NOUN/2/nsubj eat/VERB/0/root vole/NOUN/2/obj")
@@ -108,7 +108,7 @@ def test_blocks_change_neither_triples_nor_line_numbers(name, tmp_path, monkeypa
     pack = gzip.compress if name.endswith("gz") else bytes
     whole = triples(tmp_path, pack(text.encode()), name)
     cut_small(monkeypatch, 9_000)
-    monkeypatch.setattr(files, "_PEEK_BYTES", 64)
+    monkeypatch.setattr(blocks, "_PEEK_BYTES", 64)
     assert triples(tmp_path, pack(text.encode()), name) == whole
     with pytest.raises(InputError, match=f"line {text.count(chr(10)) + 1}:"):
         triples(tmp_path, pack(text.encode() + b"junk\n"), name)
@@ -132,7 +132,7 @@ def test_any_tree_parses_or_is_refused(tmp_path_factory, data):
     path.write_text(conllu(" ".join("/".join(data.draw(word)) for _ in range(size))))
     block = Block(padded(path.read_bytes()), [(0, path, 0)])
     try:
-        outcome = make_part(read_conllu(block), block).clauses
+        outcome = make_digest(read_conllu(block), block).clauses
     except InputError as error:
         outcome = str(error)
     assert "cycle" in outcome if isinstance(outcome, str) else ((outcome >= -1) & (outcome < size)).all()

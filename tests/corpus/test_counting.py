@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 import latentsvo
 from corpora import conllu
 from latentsvo import Counts, InputError
-from latentsvo.corpus.collect import add_tallies
-from latentsvo.corpus.held_out import is_held_out
 from latentsvo.corpus.inputs import list_triples
-from latentsvo.corpus.tally import tally
+from latentsvo.corpus.totals import add_tallies
+from latentsvo.counts.held_out import is_held_out
+from latentsvo.counts.tally import tally
 
 
 def test_windows_match_a_plain_count(corpus):

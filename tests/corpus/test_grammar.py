@@ -4,11 +4,11 @@ import pytest
 
 import latentsvo
 from corpora import conllu
-from latentsvo.corpus.conllu import read_conllu
-from latentsvo.corpus.counts import ABSENT, FIRST_PRONOUN, MODIFIER_KINDS
-from latentsvo.corpus.files import Block, padded
+from latentsvo.corpus.digest import make_digest
 from latentsvo.corpus.inputs import list_triples
-from latentsvo.corpus.parts import make_part
+from latentsvo.corpus.readers.blocks import Block, padded
+from latentsvo.corpus.readers.conllu import read_conllu
+from latentsvo.counts.counts import ABSENT, FIRST_PRONOUN, MODIFIER_KINDS
 
 CASES = {
     "plain": ("Cats:cat/NOUN/2/nsubj chase/VERB/0/root mice:mouse/NOUN/2/obj", ["cat chase mouse"]),
@@ -127,7 +127,7 @@ def test_agrees_with_the_enhanced_dependencies_of_ewt(data):
         tags += [row[3] for row in rows]
 
     block = Block(padded(text.encode()), [])
-    clauses = make_part(read_conllu(block), block).clauses.tolist()
+    clauses = make_digest(read_conllu(block), block).clauses.tolist()
     found = {(v, s, o) for v, s, o in clauses if min(s, o) >= 0 and tags[s] in nominal and tags[o] in nominal}
     precision, recall = len(found & gold) / len(found), len(found & gold) / len(gold)
     print(f"{len(gold)} gold triples: precision {precision:.3f}, recall {recall:.3f}")

@@ -4,7 +4,7 @@ from counted import contents, triples_in
 import latentsvo
 from corpora import conllu, topical
 from latentsvo import Counts, InputError
-from latentsvo.corpus.merging import merge
+from latentsvo.counts.merging import merge
 
 OTHER = conllu(
     "we/PRON/2/nsubj feed/VERB/0/root farm/NOUN/4/compound horse/NOUN/2/obj with/ADP/6/case hay/NOUN/2/obl",

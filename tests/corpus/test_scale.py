@@ -14,9 +14,9 @@ from counted import contents, cut_small
 import latentsvo
 from corpora import topical
 from latentsvo import Counts, InputError
-from latentsvo.corpus import reading, runners
-from latentsvo.corpus.conllu import read_conllu
-from latentsvo.corpus.reading import PARTS_FOLDER
+from latentsvo.corpus import first_pass, runners
+from latentsvo.corpus.first_pass import DIGESTS_FOLDER
+from latentsvo.corpus.readers.conllu import read_conllu
 
 
 @pytest.fixture
@@ -38,7 +38,7 @@ def parsed_blocks(monkeypatch, stop_after=None):
         blocks.append(block)
         return read_conllu(block)
 
-    monkeypatch.setattr(reading, "read_conllu", read)
+    monkeypatch.setattr(first_pass, "read_conllu", read)
     return blocks
 
 
@@ -56,7 +56,7 @@ def test_an_interrupted_count_resumes_and_leaves_nothing_behind(after, corpus, t
     done = interrupt(corpus, tmp_path / "counts", monkeypatch, after)
     rest = parsed_blocks(monkeypatch)
     result = cli("count", corpus, "-o", tmp_path / "counts", "--window", 2)
-    assert f"Resumed: {done} of {len(every)} parts" in result.err
+    assert f"Resumed: {done} of {len(every)} digests" in result.err
     assert len(rest) == len(every) - done
     assert contents(Counts.load(tmp_path / "counts")) == contents(expected)
     assert sorted(path.name for path in tmp_path.iterdir()) == ["corpus", "counts"]
@@ -94,8 +94,8 @@ def test_a_failure_stops_a_long_task_on_another_thread():
 
 def test_a_part_that_was_cut_short_is_read_again(corpus, tmp_path, monkeypatch):
     interrupt(corpus, tmp_path / "counts", monkeypatch, 6)
-    for part, size in zip((tmp_path / "counts" / PARTS_FOLDER).glob("*.arrow"), (0, 1000), strict=False):
-        os.truncate(part, size)
+    for digest, size in zip((tmp_path / "counts" / DIGESTS_FOLDER).glob("*.arrow"), (0, 1000), strict=False):
+        os.truncate(digest, size)
     parsed_blocks(monkeypatch)
     assert contents(latentsvo.count(corpus, output=tmp_path / "counts")) == contents(latentsvo.count(corpus))
 
@@ -115,7 +115,7 @@ def test_a_count_with_nothing_to_resume_leaves_no_folder(text, tmp_path):
 
 
 def test_two_counts_do_not_share_an_output(corpus, tmp_path):
-    with reading.parts_folder(tmp_path / "counts") as folder:
+    with first_pass.digests_folder(tmp_path / "counts") as folder:
         with pytest.raises(InputError, match="Another count"):
             latentsvo.count(corpus, output=tmp_path / "counts")
         assert folder.is_dir()

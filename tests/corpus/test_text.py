@@ -9,8 +9,9 @@ from counted import contents, cut_small, triples_in
 
 import latentsvo
 from latentsvo import InputError
-from latentsvo.corpus import counting, text
-from latentsvo.corpus.formats import Format, find_files
+from latentsvo.corpus import pipeline
+from latentsvo.corpus.readers import text
+from latentsvo.corpus.readers.formats import Format, find_files
 
 PROSE = "Cats chase mice. Owls eat voles.\n"
 BOTH = [("cat", "chase", "mouse", 1), ("owl", "eat", "vole", 1)]
@@ -129,7 +130,7 @@ def test_text_and_json_lines(name, content, tiny, tmp_path, cli):
 
 
 def test_a_rule_of_two_tokens_applies_only_where_they_meet(tiny):
-    from latentsvo.corpus.parser import Parser
+    from latentsvo.corpus.readers.parser import Parser
 
     lines = Parser(str(tiny)).conllu(["Owls", "chase mice.", "Owls chase mice.", "Cats chase mice."]).split("\n")
     assert [line.split("\t")[2] for line in lines if "\tchase\t" in line] == ["_", "hunt", "_"]
@@ -151,7 +152,7 @@ def test_a_parse_is_resumed_only_with_the_same_model_and_text(tiny, tmp_path, mo
 
     parses, parse = [], text._conllu
     monkeypatch.setattr(text, "_conllu", lambda *arguments: parses.append(1) or parse(*arguments))
-    monkeypatch.setattr(counting, "_count_parts", interrupt)
+    monkeypatch.setattr(pipeline, "_count_digests", interrupt)
     other = shutil.copytree(tiny, tmp_path / "other")
     for model, content, expected in [(tiny, PROSE, 1), (tiny, PROSE, 1), (other, PROSE, 2), (tiny, PROSE * 2, 3)]:
         (tmp_path / "a.txt").write_text(content)

@@ -1,8 +1,8 @@
 import pyarrow as pa
 import pytest
 
-from latentsvo.corpus.triple_table import read_triples
-from latentsvo.errors import InputError
+from latentsvo._base.errors import InputError
+from latentsvo.corpus.readers.triple_table import read_triples
 
 
 @pytest.fixture

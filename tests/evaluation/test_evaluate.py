@@ -11,9 +11,9 @@ import pandas as pd
 import pytest
 from scipy.stats import spearmanr
 
-from latentsvo.errors import InputError
+from latentsvo._base.errors import InputError
 from latentsvo.evaluation import evaluate, fetch, registered, summarize
-from latentsvo.render import render
+from latentsvo.files.render import render
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -41,7 +41,7 @@ class Fake:
         self.asked = []
 
     def traits(self, method):
-        return SimpleNamespace(conditions=method != "baseline", plausibility=False, adjectives=False)
+        return SimpleNamespace(conditions=method != "baseline", can=lambda action: False, adjectives=False)
 
     def similarities(self, first, second, method):
         pairs = list(zip(first, second, strict=True))

@@ -10,7 +10,7 @@ import pytest
 
 import latentsvo
 from corpora import TOPICS
-from latentsvo.errors import InputError
+from latentsvo._base.errors import InputError
 from latentsvo.evaluation import evaluate, questions, summarize
 from latentsvo.evaluation.held_out import held_out_items
 
@@ -27,8 +27,8 @@ def spelling(first, second):
 def sparing(model):
     """The small corpus spares too few triples, so some of its common ones stand in for them."""
     triples = [(s, v, o) for topic in TOPICS.values() for s, v, o in zip(*map(str.split, topic), strict=False)]
-    held_out = model.lexicon.encode(triples).heads.T[[1, 0, 2]]
-    return latentsvo.Model(model.lexicon, {**model.arrays, "held-out": held_out}, model.about)
+    held_out = model.reader.encode(triples).heads.T[[1, 0, 2]]
+    return latentsvo.Model(model.words, {**model.arrays, "held-out": held_out}, model.about)
 
 
 @pytest.fixture
@@ -131,7 +131,7 @@ def test_items_scored_by_the_score_command_give_the_methods_row(cli, model_folde
         ("evaluate FILE --scores BAD", "line 1"),
         ("evaluate FILE --method latnet", "Unknown method"),
         ("evaluate FILE --against latnet", "Unknown method"),
-        ("evaluate FILE --shuffles 0", "1 to 1,000,000 shuffles"),
+        ("evaluate FILE --shuffles 0", "shuffles must be a whole number from 1 to 1,000,000"),
         ("score BAD", "line 1"),
         ("score FILE --method latnet", "Unknown method"),
     ],

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from latentsvo.errors import InputError
+from latentsvo._base.errors import InputError
 from latentsvo.evaluation import evaluate, fetch, load_sets, registered
 from latentsvo.evaluation.scorers import TASKS
 

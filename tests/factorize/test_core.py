@@ -5,7 +5,7 @@ import pytest
 import tensorly
 from tensorly.tenalg import multi_mode_dot
 
-from latentsvo.errors import InputError
+from latentsvo._base.errors import InputError
 from latentsvo.factorize.core import core_slices
 from latentsvo.factorize.tucker import reduce_verbs, to_tucker
 

@@ -5,10 +5,10 @@ import pytest
 from scipy import sparse
 from scipy.special import kl_div, xlogy
 
-from latentsvo.errors import InputError
-from latentsvo.factorize._backend import backend_for
+from latentsvo._base.errors import InputError
 from latentsvo.factorize._products import padded
 from latentsvo.factorize.core import core_slices
+from latentsvo.factorize.devices import backend_for
 from latentsvo.factorize.nmf import KLNMF
 
 

@@ -12,9 +12,9 @@ from sklearn.datasets import load_digits
 from sklearn.decomposition import NMF
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from latentsvo import progress
-from latentsvo.errors import InputError
-from latentsvo.factorize import _backend
+from latentsvo._base import progress
+from latentsvo._base.errors import InputError
+from latentsvo.factorize import devices
 from latentsvo.factorize._products import padded, row_blocks
 from latentsvo.factorize.nmf import KLNMF
 
@@ -107,7 +107,7 @@ def test_every_form_of_a_matrix_gives_the_same_factors(form, level):
 def test_result_does_not_depend_on_the_threads(monkeypatch, level):
     X, results = topics(1600, 600, 10, level), []
     for cores in 1, 3:
-        monkeypatch.setattr(_backend, "cores", lambda cores=cores: cores)
+        monkeypatch.setattr(devices, "cores", lambda cores=cores: cores)
         results.append(fit(X, 10, max_iter=8)[1])
     np.testing.assert_array_equal(*results)
 

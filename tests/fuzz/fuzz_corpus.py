@@ -23,14 +23,15 @@ os.environ["NUMBA_CACHE_DIR"] = tempfile.mkdtemp(prefix="latentsvo-fuzz-")  # ca
 import numpy as np
 
 from latentsvo import InputError
-from latentsvo.corpus import labels, phrases
-from latentsvo.corpus.collect import Coder, add_totals, collect, to_counts
-from latentsvo.corpus.conllu import read_conllu
-from latentsvo.corpus.files import Block, padded
-from latentsvo.corpus.parts import make_part
-from latentsvo.corpus.settings import CountSettings
-from latentsvo.corpus.vocabulary import select, word_table
-from latentsvo.corpus.wacky import read_wacky
+from latentsvo.corpus import phrases
+from latentsvo.corpus.digest import make_digest
+from latentsvo.corpus.grammar import labels
+from latentsvo.corpus.readers.blocks import Block, padded
+from latentsvo.corpus.readers.conllu import read_conllu
+from latentsvo.corpus.readers.wacky import read_wacky
+from latentsvo.corpus.selection import select, word_table
+from latentsvo.corpus.totals import Coder, add_totals, collect, to_counts
+from latentsvo.counts.settings import CountSettings
 
 WORDS = ["a", "b", "that", "which", "by", "be", "way", "promise", "_", "", "é", "#", "<", "x" * 31, "x" * 70]
 TAGS = ["NOUN", "NOUN", "VERB", "VERB", "ADJ", "ADP", "PRON", "AUX", "X"]
@@ -108,7 +109,7 @@ def check(path, vertical, rng):
         above = above[above]
     assert (above == -1).all(), "a cycle"
 
-    part = make_part(tokens, block)
+    part = make_digest(tokens, block)
     assert ((part.clauses == -1) | (sentences[part.clauses] == sentences[part.clauses[:, :1]])).all()
     if len(part.words) and rng.random() < 0.3:
         paths, window = [path.with_suffix(".arrow")], rng.choice([1, 2, 5, 1000])

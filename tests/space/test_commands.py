@@ -5,7 +5,7 @@ import pytest
 
 import latentsvo
 from latentsvo import Space
-from latentsvo.corpus.counts import PHRASE_KINDS
+from latentsvo.counts.counts import PHRASE_KINDS
 
 
 def test_build_search_and_export(cli, tmp_path, corpus, counts):
@@ -65,7 +65,7 @@ def test_phrases_come_with_their_examples(cli, tmp_path, corpus, kind):
         (["counts", "--core", "v.txt", "--phrases", "triple"], 1, "--phrases 100000"),
         (["counts", "--core", "v.txt", "--phrases", "pair"], 1, "adjective-noun"),
         (["v.txt", "counts"], 1, "one kind at a time"),
-        (["v.txt", "w.txt"], 1, "w.txt: Space 2 of the stack has 1 dimensions"),
+        (["v.txt", "w.txt"], 1, "w.txt: Mismatched dimensions: space 2 of the stack has 1"),
         (["missing"], 1, "no such space"),
     ],
 )

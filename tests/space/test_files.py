@@ -11,8 +11,9 @@ from hypothesis.extra.numpy import arrays
 from scipy import sparse
 
 from latentsvo import InputError, Space
-from latentsvo.space import text, vector_binary, vector_text
-from latentsvo.space.writing import FORMATS
+from latentsvo.files import opening
+from latentsvo.space.formats import text, vector_binary, vector_text
+from latentsvo.space.formats.writing import FORMATS
 
 ROWS, MATRIX = ["tea", "café"], [[1.5, -2], [0.1, 300]]
 LABELS = st.text(st.characters(codec="utf-8", exclude_characters=" \t\r\n\0\ufeff"), min_size=1, max_size=5)
@@ -89,7 +90,7 @@ def test_a_damaged_file_loads_or_is_refused(format, edits):
 )
 @pytest.mark.parametrize("block", [3, 1000])
 def test_files_as_people_save_them(tmp_path, monkeypatch, files, block):
-    monkeypatch.setattr(text, "BLOCK", block)
+    monkeypatch.setattr(opening, "BLOCK", block)
     space = load(tmp_path, files)
     assert (space.rows, space.vectors(ROWS).tolist()) == (ROWS, MATRIX)
 
@@ -127,8 +128,8 @@ def test_labels_with_spaces(tmp_path, format):
         ({"v": "word 0 1 2 3 4 5 6 7 8 9\n"}, "line 1: .*column names"),
         ({"v": "a;1,5;2\n"}, "line 1: .*decimals with a point"),
         ({"v": "a,1,2\nb,,2\n"}, "line 2: expected 2 numbers"),
-        ({"v": b"a 1 2\ncaf\xc3 3 4\n"}, "line 2, character 4: expected UTF-8"),
-        ({"v": "a 1 2\n".encode("utf-16")}, "line 1, character 1: expected UTF-8"),
+        ({"v": b"a 1 2\ncaf\xc3 3 4\n"}, "line 2: not UTF-8.*character 4"),
+        ({"v": "a 1 2\n".encode("utf-16")}, "line 1: not UTF-8.*character 1"),
         ({"v": "\n"}, "is empty"),
         ({"v.gz": gzip.compress(b"a 1 2\n")[:-9]}, "v.gz cannot be read"),
         ({"v.pkl": "x"}, "Export it as text"),
@@ -171,7 +172,7 @@ def test_a_listed_row_without_data_is_zero(tmp_path):
 )
 def test_large_files_are_float32_unless_written_more_precisely(tmp_path, monkeypatch, name, last, dtype):
     monkeypatch.setattr(vector_text, "FLOAT32_FROM", 4)
-    monkeypatch.setattr(text, "BLOCK", 8)
+    monkeypatch.setattr(opening, "BLOCK", 8)
     matrix = load(tmp_path, {name: "".join(f"w{row} 0.1\n" for row in range(20)) + f"z {last}"}).matrix
     assert matrix.dtype == dtype
     assert matrix.ravel().tolist() == np.array([0.1] * 20 + [float(last)], dtype).tolist()
@@ -179,7 +180,7 @@ def test_large_files_are_float32_unless_written_more_precisely(tmp_path, monkeyp
 
 
 def test_a_line_over_the_limit_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(text, "BLOCK", 8)
+    monkeypatch.setattr(opening, "BLOCK", 8)
     monkeypatch.setattr(text, "MAX_LINE_LENGTH", 20)
     with pytest.raises(InputError, match="line 2: longer than the limit"):
         load(tmp_path, {"v": "a 1\nb" + " 1" * 50})

@@ -1,0 +1,1 @@
+"""What all parts share: errors, words, arrays, progress, threads, kernels and the environment."""

@@ -1,0 +1,194 @@
+"""The first pass of a count: corpus files become digests on disk, from which an interrupted count resumes.
+
+A digest's name is a hash of all that it depends on, so one of a changed file or another parser is never found again.
+The sizes of the vocabulary and of the window come later, and are not among these.
+"""
+
+import hashlib
+import json
+import logging
+import shutil
+import tempfile
+from collections import Counter
+from collections.abc import Callable, Iterator
+from concurrent.futures import CancelledError
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from functools import partial
+from itertools import chain
+from pathlib import Path
+
+import pyarrow as pa
+from filelock import FileLock, Timeout
+
+from latentsvo import __version__
+from latentsvo._base import environment, progress
+from latentsvo._base.errors import InputError
+from latentsvo._base.threads import threaded_map
+from latentsvo.corpus.digest import Digest, make_digest
+from latentsvo.corpus.readers import text
+from latentsvo.corpus.readers.blocks import Block, Span, plan, read_blocks
+from latentsvo.corpus.readers.conllu import read_conllu
+from latentsvo.corpus.readers.formats import CUTTINGS, Format
+from latentsvo.corpus.readers.wacky import read_wacky
+from latentsvo.corpus.runners import Runner, require_shared
+from latentsvo.counts.counts import NO_DEPENDENCIES
+from latentsvo.files.opening import StrPath, writing
+
+DIGESTS_FOLDER = ".latentsvo-parts"
+_PARSE = ".conllu.gz"
+
+Digests = dict[Path, dict[str, int]]
+"""The files of digests, in the order of the corpus, each with its `Digest.sizes`."""
+
+_log = logging.getLogger(__name__)
+
+
+@contextmanager
+def digests_folder(output: Path | None) -> Iterator[Path]:
+    """A folder for digests. One inside `output` outlives a count that fails; a temporary one does not."""
+    if output is None:
+        with tempfile.TemporaryDirectory(prefix="latentsvo-", ignore_cleanup_errors=True) as temporary:
+            yield Path(temporary)
+        return
+    folder, is_new = output.absolute() / DIGESTS_FOLDER, not output.exists()
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        lock = FileLock(folder / "lock").acquire(timeout=0)
+    except Timeout:
+        raise InputError(f"Another count is writing {output}. Wait for it, or choose another path.") from None
+    finished = False
+    try:
+        with lock:
+            yield folder
+        finished = True
+    finally:
+        if not finished and any(chain(folder.glob("*.arrow"), folder.glob(f"*{_PARSE}"))):
+            _log.warning("What was read is kept in %s. The same command resumes from there.", output / DIGESTS_FOLDER)
+        else:
+            shutil.rmtree(folder, ignore_errors=True)
+            if is_new and not finished:
+                with suppress(OSError):
+                    output.rmdir()
+
+
+def parse_raw_text(files: dict[Path, Format], folder: Path, runner: Runner, spacy_model: StrPath | None) -> list[Path]:
+    """Parse those files that are raw text into pieces of CoNLL-U in `folder`, unless the pieces are there already."""
+    raw = [format for format in dict.fromkeys(files.values()) if format.is_raw]
+    jobs = [(format, job) for format in raw for job in _plan(files, format)]
+    if not jobs:
+        return []
+    model = text.model_name(spacy_model)
+    version = text.model_version(model)
+
+    def tasks() -> Iterator[text.Task]:
+        # Parsing takes so much longer than reading that the text is read here, and sent out a block at a time.
+        for number, (format, job) in enumerate(jobs):
+            for place, block in enumerate(read_blocks(job, CUTTINGS[format])):
+                name = _name(number, place, hashlib.sha256(block.text.data).hexdigest(), format, model, version)
+                yield text.Task(block, format is Format.JSON_LINES, model, version, folder / f"{name}{_PARSE}")
+
+    earlier, pieces = set(folder.glob(f"*{_PARSE}")), []
+    is_one_block = len(jobs) == 1 and all(span.stop for span in jobs[0][1])  # not worth starting a process
+    # Prose shrinks about threefold when it is compressed.
+    total = sum(span.size * (3 if span.stop is None else 1) for _, job in jobs for span in job)
+    with progress.step(f"Parsing the text with {model}", total) as advance:
+        for size, piece in runner.map(text.parse, tasks(), holds_gil=not is_one_block):
+            pieces += [piece] if piece else []
+            advance(size)
+    if reused := len(earlier.intersection(pieces)):
+        _log.info("Resumed: %s of %s pieces of text were parsed by an earlier count.", reused, len(pieces))
+    return pieces
+
+
+def read_corpus(files: dict[Path, Format], parses: list[Path], folder: Path, runner: Runner) -> Digests:
+    """Make the digests that `folder` lacks, of the parsed ones among `files` and of the `parses` of the others."""
+    parsed = {file: format for file, format in files.items() if not format.is_raw} | dict.fromkeys(
+        parses, Format.CONLLU
+    )
+    formats = dict.fromkeys(parsed.values())
+    jobs = [_Job(spans, each, folder / _job_name(spans, each)) for each in formats for spans in _plan(parsed, each)]
+    sizes = [sum(span.size for span in job.spans) for job in jobs]
+    earlier = {path: path.stat().st_mtime_ns for path in folder.glob("*.arrow")}
+    read = partial(_read_job, spare=runner.workers // (len(jobs) or 1), is_cancelled=runner.is_cancelled)
+    digests: Digests = {}
+    tokens = 0
+    with progress.step("Reading the corpus", sum(sizes)) as advance:
+        for found, size in zip(runner.map(read, jobs), sizes, strict=True):
+            digests |= found
+            tokens += sum(each["tokens"] for each in found.values())
+            advance(size, f"{tokens:,} tokens")
+    if reused := sum(path.stat().st_mtime_ns == earlier.get(path) for path in digests):
+        _log.info("Resumed: %s of %s digests were read by an earlier count.", reused, len(digests))
+    return digests
+
+
+def check_corpus(digests: Digests, files: list[Path], need_dependencies: bool = False) -> Counter[str]:
+    """The sizes of the whole corpus. One that is of no use is refused."""
+    found: Counter[str] = Counter()
+    for sizes in digests.values():
+        found.update(sizes)
+    name = str(files[0]) if len(files) == 1 else f"The corpus of {len(files)} files"
+    problem = None
+    if not found["tokens"]:
+        problem = "is empty: it holds no sentences."
+    elif not found["words"]:
+        problem = "has no universal tags (NOUN, VERB...) in its fourth column. Tag and parse it first."
+    elif not found["dependencies"] and need_dependencies:
+        problem = NO_DEPENDENCIES
+    elif not found["dependencies"]:
+        _log.warning("%s %s", name, NO_DEPENDENCIES)
+    if problem:
+        for path in digests:  # nobody will resume from these
+            path.unlink()
+        raise InputError(f"{name} {problem}")
+    return found
+
+
+def _plan(files: dict[Path, Format], format: Format) -> list[list[Span]]:
+    return plan((file for file in files if files[file] is format), CUTTINGS[format])
+
+
+def _name(*facts: object) -> str:
+    return hashlib.sha256(ascii((__version__, *facts)).encode()).hexdigest()[:32]
+
+
+def _job_name(job: list[Span], format: Format) -> str:
+    # A copy can keep the size and the time of modification, but not the time of change.
+    files = [(span.path.resolve(), span.start, span.stop, span.path.stat()) for span in job]
+    stamps = [(*place, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns) for *place, stat in files]
+    return _name(format, CUTTINGS[format], stamps)
+
+
+@dataclass(frozen=True)
+class _Job:
+    spans: list[Span]
+    format: Format
+    listing: Path
+    """The file that lists its digests once all are written. Their names start with this one's."""
+
+
+def _read_job(job: _Job, spare: int, is_cancelled: Callable[[], bool]) -> Digests:
+    """A large compressed file is a single job, whose blocks share the cores that each job has to `spare`."""
+    require_shared(job.listing.parent)
+    with suppress(OSError, ValueError, pa.ArrowException):  # none yet, or cut short by a power failure
+        paths = map(job.listing.with_name, json.loads(job.listing.read_bytes()))
+        return {path: Digest.load(path).sizes() for path in paths}
+
+    def read(numbered: tuple[int, Block]) -> tuple[Path, dict[str, int]]:
+        if is_cancelled():
+            raise CancelledError
+        number, block = numbered
+        path = job.listing.with_suffix(f".{number}.arrow")
+        with suppress(OSError, pa.ArrowException):
+            return path, Digest.load(path).sizes()
+        digest = make_digest(read_wacky(block) if job.format is Format.WACKY else read_conllu(block), block)
+        with writing(path, durable=False) as stream:
+            digest.write(stream)
+        return path, digest.sizes()
+
+    threads = min(spare, environment.cores()) if spare > 1 else 1
+    digests = dict(threaded_map(read, enumerate(read_blocks(job.spans, CUTTINGS[job.format])), threads))
+    with writing(job.listing, durable=False) as stream:
+        stream.write(json.dumps([path.name for path in digests]).encode())
+    return digests

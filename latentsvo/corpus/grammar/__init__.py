@@ -1,0 +1,1 @@
+"""From labelled trees to clauses: `labels` says what each label means, and `_clauses` applies the rules."""

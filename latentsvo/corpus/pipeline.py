@@ -1,0 +1,130 @@
+"""`count`: from corpus files or tables of triples to Counts."""
+
+import math
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+
+from latentsvo._base import environment, progress
+from latentsvo._base.errors import InputError
+from latentsvo.corpus import phrases
+from latentsvo.corpus.digest import Digest
+from latentsvo.corpus.first_pass import Digests, check_corpus, digests_folder, parse_raw_text, read_corpus
+from latentsvo.corpus.readers import text
+from latentsvo.corpus.readers.formats import Format, find_files
+from latentsvo.corpus.runners import Runner, runner_for
+from latentsvo.corpus.selection import select, word_table
+from latentsvo.corpus.totals import Coder, add_totals, collect, to_counts
+from latentsvo.corpus.triples import triples_of_tables
+from latentsvo.counts.counts import Counts
+from latentsvo.counts.from_triples import count_triples
+from latentsvo.counts.ranking import sum_by
+from latentsvo.counts.settings import CountSettings
+from latentsvo.files import storage
+from latentsvo.files.opening import StrPath, StrPaths
+
+_TASK_SIZE = 60_000_000
+"""Tokens times window in one task of the later passes. It bounds their memory."""
+
+_LEAST_MEMORY = 500e6
+"""Numba and the threads need this much. With less they may hang rather than fail."""
+
+
+def count(
+    corpus: StrPaths,
+    *,
+    output: StrPath | None = None,
+    spacy_model: StrPath | None = None,
+    keep_parse: StrPath | None = None,
+    scheduler: str | None = None,
+    **settings: Any,
+) -> Counts:
+    """Count CoNLL-U, WaCky, plain text or JSON Lines files, folders of them, or tables of triples.
+
+    `settings` are the fields of `latentsvo.counts.settings.CountSettings`. With `output`, the Counts are saved in that
+    folder, and an interrupted count resumes from what it left there. Raw text goes through `spacy_model` (by default
+    ``en_core_web_sm``), and `keep_parse` names a new CoNLL-U file for its parse. `scheduler` is the address of a Dask
+    scheduler, whose workers must see the corpus and `output` at the same paths.
+
+    The corpus is read once; about nine bytes a token are set aside on disk until the vocabulary is known.
+    """
+    chosen = CountSettings(**settings)
+    target, parse_file = (None if path is None else Path(path).expanduser() for path in (output, keep_parse))
+    if target:
+        storage.check_target(target, "counts")
+    if parse_file:
+        text.check_parse_file(parse_file)
+    files = find_files(corpus, text_wanted=bool(spacy_model or keep_parse))
+    if Format.TABLE in files.values():
+        if scheduler is not None:
+            raise InputError("A table of triples is counted on one machine. Leave out --scheduler.")
+        return _saved(count_triples(triples_of_tables(list(files)), chosen, [file.name for file in files]), target)
+    environment.require_memory(_LEAST_MEMORY, "Counting a corpus", "Free some, or raise the limit on this process.")
+    if scheduler is not None:
+        files = {file.absolute(): format for file, format in files.items()}
+    with digests_folder(target) as folder, runner_for(scheduler) as runner:
+        parses = parse_raw_text(files, folder, runner, spacy_model)
+        digests = read_corpus(files, parses, folder, runner)
+        found = check_corpus(digests, list(files))
+        about = {
+            "settings": vars(chosen),
+            "files": [file.name for file in files],
+            "tokens": found["tokens"],
+            "sentences": found["sentences"],
+            "parsed": found["dependencies"] > 0,
+        }
+        if parses:
+            about["spacy_model"] = Path(text.model_name(spacy_model)).name
+        counts = _saved(_count_digests(digests, chosen, runner, about), target)
+        if parse_file:
+            text.write_parse(parses, parse_file)
+        return counts
+
+
+def _saved(counts: Counts, target: Path | None) -> Counts:
+    if target:
+        counts.save(target)
+    return counts
+
+
+def _count_digests(digests: Digests, settings: CountSettings, runner: Runner, about: dict[str, Any]) -> Counts:
+    groups = _groups(digests, _TASK_SIZE // settings.window, runner.workers)
+    with progress.step("Counting", 4 if settings.phrases else 2) as advance:
+        coder = Coder(select(runner.sum(_count_words, groups, _add_words), settings.class_sizes(), settings.contexts))
+        advance()
+        totals = runner.sum(partial(collect, coder=coder, window=settings.window), groups, add_totals)
+        counts = to_counts(totals, coder, about)
+        advance()
+        if not settings.phrases:
+            return counts
+        totals = runner.sum(partial(phrases.collect_phrases, coder=coder), groups, add_totals)
+        chosen = {kind: seen.commonest(settings.phrases) for kind, seen in totals.items()}
+        advance()
+        around = partial(phrases.collect_phrase_windows, coder=coder, chosen=chosen, window=settings.window)
+        totals = runner.sum(around, groups, add_totals)
+        found = {kind: phrases.to_phrase_counts(chosen[kind], totals[kind], coder.shape[1]) for kind in chosen}
+        return replace(counts, phrases=found)
+
+
+def _groups(digests: Digests, most_tokens: int, workers: int) -> list[list[Path]]:
+    """The digests, in tasks of about equal size that keep all workers busy."""
+    tokens = sum(sizes["tokens"] for sizes in digests.values())
+    size = tokens / (workers * math.ceil(tokens / most_tokens / workers))
+    groups: dict[int, list[Path]] = {}
+    before = 0
+    for path, sizes in digests.items():
+        if sizes["tokens"]:
+            groups.setdefault(int((before + sizes["tokens"] / 2) / size), []).append(path)
+            before += sizes["tokens"]
+    return list(groups.values())
+
+
+def _count_words(paths: list[Path]) -> pa.Table:
+    return sum_by((word_table(Digest.load(path)) for path in paths), ["word"])
+
+
+def _add_words(left: pa.Table, right: pa.Table) -> pa.Table:
+    return sum_by([left, right], ["word"])

@@ -1,0 +1,1 @@
+"""The Counts type, its vocabularies, and merging."""

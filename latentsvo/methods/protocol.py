@@ -1,0 +1,112 @@
+"""What a Model asks of a method, and what it hands over."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, ClassVar
+
+import numpy as np
+
+from latentsvo.files.render import html_table
+
+if TYPE_CHECKING:
+    from latentsvo.methods.learned import ArraySet, Learned
+
+OPEN, UNKNOWN = -1, -2
+"""In place of a word's number: a slot that is left open, and a word that was not counted."""
+
+Closest = Callable[[], list[tuple[str, float]]]
+
+
+@dataclass(frozen=True)
+class Phrases:
+    """Triples as numbers. A method sees UNKNOWN only if it is `lenient`."""
+
+    heads: np.ndarray
+    """(n, 3): the numbers of subject, verb and object in their vocabularies, or OPEN."""
+    modifiers: np.ndarray
+    """(n, 3, m): the other words of each field, as rows of the word vectors, padded with OPEN."""
+
+    def __len__(self) -> int:
+        return len(self.heads)
+
+    def __getitem__(self, chosen: slice | np.ndarray) -> Phrases:
+        return Phrases(self.heads[chosen], self.modifiers[chosen])
+
+    @classmethod
+    def of(cls, subjects: np.ndarray | int, verbs: np.ndarray | int, objects: np.ndarray | int) -> Phrases:
+        """Phrases of single words. A number stands for the same word in every phrase."""
+        heads = np.column_stack(np.broadcast_arrays(subjects, verbs, objects)).astype(np.int64)
+        return cls(heads, np.zeros((len(heads), 3, 0), np.int64))
+
+
+class Explanation(list[dict[str, Any]]):
+    """Why a model answers as it does: a list of rows, which Jupyter shows as a table."""
+
+    words: Sequence[str] = ()
+    """Subject, verb and object as the model read them."""
+    matrices: Sequence[np.ndarray] | None = None
+    """What `plots` draws, if anything: Y, G and Z, each subject factors x object factors."""
+    factor_words: Sequence[list[str]] = ()
+
+    def _repr_html_(self) -> str:
+        return html_table(self)
+
+
+class Method(ABC):
+    """A way to compare phrases. A score is NaN where a phrase composes to all zeros.
+
+    Its module imports NumPy alone at the top, since every query imports every method.
+    """
+
+    needs: ClassVar[tuple[ArraySet, ...]]
+    """What `train` must learn for it."""
+    conditions = True
+    """Whether it can compare a triple with a bare verb, and so has two rows on landmark sets."""
+    adjectives = False
+    """Whether it composes all the words of a field such as ``private company``, and not just the head."""
+    lenient = False
+    """Whether it still scores a triple with an unknown argument, as if the slot were open."""
+    outside_vectors = False
+    """Whether it uses the vectors given to `train`, in place of the counted ones."""
+    phrases = False
+    """Whether it is trained on observed phrase vectors."""
+
+    def __init__(self, learned: Learned) -> None:
+        self.learned = learned
+
+    @abstractmethod
+    def similarities(self, first: Phrases, second: Phrases) -> np.ndarray:
+        """One score for each pair of phrases."""
+
+    def rank_verbs(self, phrase: Phrases) -> np.ndarray:
+        """How close each candidate verb is to a single phrase."""
+        return self.similarities(phrase, Phrases.of(OPEN, np.arange(self.learned.n_candidates), OPEN))
+
+    def without_vectors(self, phrases: Phrases) -> Iterable[int]:
+        """The words that it cannot do without and that have no vector, as rows of the word vectors."""
+        return ()
+
+    # A method may leave out the rest. `can` tells which it has.
+
+    @classmethod
+    def can(cls, action: str) -> bool:
+        return getattr(cls, action) is not getattr(Method, action)
+
+    def plausibilities(self, phrases: Phrases) -> np.ndarray:
+        """One score for each phrase: the higher, the more plausible."""
+        raise NotImplementedError
+
+    def fillers(self, phrase: Phrases, slot: int) -> np.ndarray:
+        """The log-probability, up to a constant, of each noun or verb in one slot (0, 1 or 2) of a single phrase."""
+        raise NotImplementedError
+
+    def explain(self, phrase: Phrases, topn: int, closest: Closest) -> Explanation:
+        """Why a single phrase is read as it is; no rows if it is all zeros. `closest` gives its closest verbs."""
+        raise NotImplementedError
+
+    def to_tucker(self) -> Any:
+        """The method's tensor in TensorLy's Tucker form."""
+        raise NotImplementedError

@@ -1,0 +1,1 @@
+"""The Model: training it, finding its words, and asking it."""

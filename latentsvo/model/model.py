@@ -1,0 +1,250 @@
+"""What `train` returns and `load` opens."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, Literal
+
+import numpy as np
+
+from latentsvo._base.arrays import runs
+from latentsvo._base.errors import InputError, UnknownWordError, either, whole
+from latentsvo._base.words import SLOTS, Triple, fold
+from latentsvo.counts.vocabulary import Vocabularies, Vocabulary
+from latentsvo.files import storage
+from latentsvo.files.opening import StrPath
+from latentsvo.files.render import html_table
+from latentsvo.methods import catalog
+from latentsvo.methods.learned import Learned, Shape
+from latentsvo.methods.protocol import OPEN, UNKNOWN, Explanation, Method, Phrases
+from latentsvo.model.lookup import Reader, is_blank
+
+_BATCH = 2048
+_ACTIONS = {"plausibilities": "rate a single triple", "explain": "explain", "to_tucker": "give a Tucker tensor"}
+_log = logging.getLogger(__name__)
+
+
+class Model:
+    """Answers questions about subject-verb-object triples by any of the methods that it was trained for.
+
+    Words may be capitalised or inflected. None, ``"_"`` or a pronoun leaves a subject or object open.
+    """
+
+    def __init__(
+        self, words: Vocabularies, arrays: Mapping[str, np.ndarray], about: Mapping[str, Any], source: str = "The model"
+    ) -> None:
+        self.words, self.arrays, self.reader = words, arrays, Reader(words)
+        self.about = about
+        """The settings, the sets of arrays that were learned (``parts``), and the counts behind them."""
+        held = {needed for needed in catalog.needs_of(catalog.METHODS) if needed.name in about["parts"]}
+        self.methods = [name for name, method in catalog.METHODS.items() if held.issuperset(method.needs)]
+        """The methods that this model can use."""
+        self.default_methods = list(about["methods"])
+        """The methods that it was trained for: the rows of its table in `evaluate`."""
+        self.best_method = next(name for name in (*catalog.BEST_FIRST, *self.default_methods) if name in self.methods)
+        """The method of a query that names none."""
+        self._has_outside_vectors = about["outside_vectors"]
+        self._learned = Learned(words, arrays, about["settings"]["verbs"], source)
+
+    def __repr__(self) -> str:
+        return f"<Model: {len(self.nouns):,} nouns, {len(self.verbs):,} verbs; {', '.join(self.methods)}>"
+
+    def _repr_html_(self) -> str:
+        settings = (f"{name} {value}" for name, value in self.about["settings"].items() if value is not None)
+        facts = {
+            "nouns": f"{len(self.nouns):,}: {', '.join(self.nouns[:8])}…",
+            "verbs": f"{len(self.verbs):,}: {', '.join(self.verbs[:8])}…",
+            "methods": ", ".join(self.methods),
+            "default method": self.best_method,
+            "settings": ", ".join(settings),
+            "word vectors": "from outside" if self._has_outside_vectors else "from the corpus",
+        }
+        return html_table([{"Model": name, "": fact} for name, fact in facts.items()])
+
+    def __contains__(self, word: object) -> bool:
+        return isinstance(word, str) and (word in self.words.nouns or word in self.words.verbs)
+
+    @property
+    def nouns(self) -> list[str]:
+        return self.words.nouns.words
+
+    @property
+    def verbs(self) -> list[str]:
+        return self.words.verbs.words
+
+    @property
+    def losses(self) -> dict[str, np.ndarray]:
+        """For each set of arrays that is learned step by step, the loss after each step."""
+        kept = {each.name: self._learned[each]["loss"] for each in catalog.needs_of(self.methods) if each.loss}
+        return {name: loss for name, loss in kept.items() if len(loss)}
+
+    def traits(self, method: str) -> type[Method]:
+        return catalog.METHODS[self._choose(method)]
+
+    def most_similar(
+        self, subject: str | None, verb: str, object: str | None, topn: int = 10, method: str | None = None
+    ) -> list[tuple[str, float]]:
+        """The verbs closest to `verb` as it is used with this subject and object, best first. It is itself left out."""
+        name = self._choose(method)
+        return self._closest(self._query((subject, verb, object), name), topn, name, (subject, verb, object))
+
+    def similarity(self, first: Triple, second: Triple, method: str | None = None) -> float:
+        """How alike two triples are. For a method with a direction, that is how well `second` restates `first`."""
+        name = self._choose(method)
+        score = self._method(name).similarities(self._query(first, name), self._query(second, name))[0]
+        if np.isnan(score):
+            raise self._all_zeros(name, first, second)
+        return float(score)
+
+    def plausibility(self, subject: str | None, verb: str, object: str | None, method: str | None = None) -> float:
+        """How well the verb fits its arguments. Higher is more plausible; the scale is the method's own."""
+        name = self._choose(method)
+        score = self._method(name, "plausibilities").plausibilities(self._query((subject, verb, object), name))[0]
+        if np.isnan(score):
+            raise self._all_zeros(name, (subject, verb, object))
+        return float(score)
+
+    def predict(
+        self, subject: str | None, verb: str | None, object: str | None, topn: int = 10, method: str | None = None
+    ) -> list[tuple[str, float]]:
+        """The likeliest words for the one slot that is None or ``"_"``, with their probabilities."""
+        name, triple = self._choose(method), (subject, verb, object)
+        blanks = [place for place, word in enumerate(triple) if is_blank(word)]
+        if len(blanks) != 1:
+            raise InputError(
+                f"Expected one slot to fill, found {len(blanks)}. Mark it with _; a pronoun leaves another open."
+            )
+        logs = self._method(name, "plausibilities").fillers(
+            self._query(triple, name, needs_verb=blanks != [1]), blanks[0]
+        )
+        odds = np.exp(logs - np.max(logs, initial=-1e30, where=~np.isnan(logs)))
+        words = self.verbs if blanks == [1] else self.nouns
+        return self._best(words, odds / (np.nansum(odds) or 1), topn, name, triple)
+
+    def similarities(self, first: Sequence[Triple], second: Sequence[Triple], method: str | None = None) -> np.ndarray:
+        """`similarity` of many pairs at once, with NaN for a pair that cannot be scored.
+
+        A lenient method leaves the slot of an unknown argument open here, without a word.
+        """
+        if len(first) != len(second):
+            raise InputError(f"Expected as many second triples as first ones, found {len(second)} and {len(first)}.")
+        name = self._choose(method)
+        return self._in_batches(self._method(name).similarities, name, first, second)
+
+    def plausibilities(self, triples: Sequence[Triple], method: str | None = None) -> np.ndarray:
+        """`plausibility` of many triples at once, with NaN for one that cannot be scored."""
+        name = self._choose(method)
+        return self._in_batches(self._method(name, "plausibilities").plausibilities, name, triples)
+
+    def explain(
+        self, subject: str | None, verb: str, object: str | None, topn: int = 5, method: str | None = None
+    ) -> Explanation:
+        """Why the model reads a triple as it does, as the rows of a table.
+
+        By default, the strongest pairs of the paper's factors. Each method's `explain` says what it shows.
+        """
+        name, triple = self._choose(method, catalog.CLEAREST), (subject, verb, object)
+        explainer, phrase = self._method(name, "explain"), self._query(triple, name)
+        if result := explainer.explain(phrase, _topn(topn), lambda: self._closest(phrase, topn, name, triple)):
+            return result
+        raise self._all_zeros(name, triple)
+
+    def triples(self, which: Literal["held-out", "common"]) -> list[tuple[str, str, str]]:
+        """Triples of the corpus: those that training did not see, or the commonest one of a few common verbs."""
+        columns = self._learned.checked({which: Shape("3 triples", below="words")})[which]
+        self._learned.require(which, (columns < [[len(self.verbs)], [len(self.nouns)], [len(self.nouns)]]).all())
+        return [(self.nouns[s], self.verbs[v], self.nouns[o]) for v, s, o in columns.T.tolist()]
+
+    def to_tucker(self) -> Any:
+        """The paper's model as a TensorLy Tucker tensor that approximates X: candidate verbs x subjects x objects."""
+        return self._method(self._choose(catalog.CLEAREST), "to_tucker").to_tucker()
+
+    def save(self, path: StrPath) -> None:
+        """Write a model folder. An earlier one at `path` is replaced only once the new one is whole."""
+        words = {name: vocabulary.to_json() for name, vocabulary in self.words._asdict().items()}
+        storage.save(path, "model", {"about": self.about}, {"words": words, **self.arrays})
+
+    @classmethod
+    def load(cls, path: StrPath) -> Model:
+        with storage.opened(path, "model") as folder:
+            words = Vocabularies(**{name: Vocabulary(**each) for name, each in folder.json("words").items()})
+            arrays = {name: folder.array(name) for name in folder.manifest["files"] if name != "words"}
+            return cls(words, arrays, folder.manifest["about"], str(folder.path))
+
+    def _choose(self, method: str | None, preferred: str = "") -> str:
+        if method is None:
+            return preferred if preferred in self.methods else self.best_method
+        if (name := catalog.canonical(method)) not in self.methods:
+            raise InputError(f"This model has only {', '.join(self.methods)}. Train one with --method {name}.")
+        return name
+
+    def _method(self, name: str, action: str | None = None) -> Method:
+        if action and name not in (able := catalog.able_to(action)):
+            raise InputError(f"The method {name} cannot {_ACTIONS[action]}. Choose one of {', '.join(able)}.")
+        return self._learned.shared(catalog.METHODS[name])
+
+    def _query(self, triple: Triple, name: str, needs_verb: bool = True) -> Phrases:
+        """One triple as numbers. Only a lenient method takes an unknown argument, and none takes a misspelt one."""
+        phrase = self.reader.encode([triple])
+        if needs_verb and phrase.heads[0, 1] == OPEN:
+            raise InputError(f"Expected a verb between the subject and the object, found {triple[1]!r}.")
+        complaints, refused = [], False
+        for slot, word, number in zip(SLOTS, triple, phrase.heads[0], strict=True):
+            vocabulary = self.words.of_slot(slot)
+            if word is not None and number == UNKNOWN:
+                complaints.append(self.reader.complaint(word, slot))
+                refused |= slot == "verb" or not catalog.METHODS[name].lenient or vocabulary.is_misspelt(word)
+            elif word is not None and number >= 0 and vocabulary.words[number] != fold(word):
+                _log.info("Reading the %s %r as %r.", slot, word, vocabulary.words[number])
+        if refused or (complaints and (phrase.heads[0, [0, 2]] < 0).all()):
+            raise UnknownWordError(" ".join(complaints))
+        for complaint in complaints:
+            _log.warning("%s The slot is left open.", complaint)
+        return phrase
+
+    def _in_batches(self, score: Callable[..., np.ndarray], name: str, *sides: Sequence[Triple]) -> np.ndarray:
+        phrases = [self.reader.encode(triples) for triples in sides]
+        unknown = np.any([side.heads == UNKNOWN for side in phrases], axis=0)
+        usable = np.flatnonzero(~(unknown[:, 1] if catalog.METHODS[name].lenient else unknown.any(axis=1)))
+        # Phrases with the same verbs share work, so they go into the same batch.
+        usable = usable[np.lexsort([side.heads[usable, 1] for side in reversed(phrases)])]
+        scores = np.full(len(unknown), np.nan)
+        for batch in (usable[run] for run in runs(len(usable), _BATCH)):
+            scores[batch] = score(*(side[batch] for side in phrases))
+        return scores
+
+    def _closest(self, phrase: Phrases, topn: int, name: str, triple: Triple) -> list[tuple[str, float]]:
+        scores = self._method(name).rank_verbs(phrase)
+        scores[np.arange(len(scores)) == phrase.heads[0, 1]] = np.nan
+        if len(scores) == 1 and np.isnan(scores[0]):
+            _log.warning("There is no other verb to rank.")
+        return self._best(self.verbs, scores, topn, name, triple)
+
+    def _best(
+        self, words: list[str], scores: np.ndarray, topn: int, name: str, triple: Triple
+    ) -> list[tuple[str, float]]:
+        if len(scores) > 1 and np.isnan(scores).all():
+            raise self._all_zeros(name, triple)
+        order = np.argsort(-scores, kind="stable")[: min(_topn(topn), np.count_nonzero(~np.isnan(scores)))]
+        return [(words[number], float(scores[number])) for number in order]
+
+    def _all_zeros(self, name: str, *triples: Triple) -> InputError:
+        phrases = " or ".join(repr(" ".join(word or "_" for word in triple)) for triple in triples)
+        rows = self._method(name).without_vectors(self.reader.encode(triples)) if self._has_outside_vectors else ()
+        words = [*self.nouns, *self.verbs, *self.words.adjectives.words]
+        if lacking := dict.fromkeys(words[row] for row in rows):
+            cause = (
+                f"the outside vectors have none for {either(lacking)}. "
+                "Try other words, or train with vectors that cover these or without --vectors."
+            )
+        else:
+            cause = (
+                "in this corpus the verb has no such arguments, or no nouns at all. "
+                "Try commoner words, another method or a larger corpus."
+            )
+        return InputError(f"The {name} composition of {phrases} is all zeros: {cause}")
+
+
+def _topn(topn: int) -> int:
+    return whole("The number of answers", topn, 1)

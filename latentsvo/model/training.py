@@ -1,0 +1,108 @@
+"""Putting a Model together from the arrays that its methods need."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+import latentsvo
+from latentsvo._base.errors import InputError
+from latentsvo.corpus.inputs import Source, to_counts
+from latentsvo.counts.settings import USUAL_PHRASES
+from latentsvo.counts.tally import Tally
+from latentsvo.counts.vocabulary import Vocabularies
+from latentsvo.factorize.devices import backend_for
+from latentsvo.files.opening import StrPath
+from latentsvo.methods import catalog
+from latentsvo.methods.learned import Arrays, ArraySet
+from latentsvo.methods.material import Material
+from latentsvo.methods.settings import TrainSettings
+from latentsvo.model import outside
+from latentsvo.model.model import Model
+from latentsvo.space.space import Space
+
+
+def train(
+    source: Source = None,
+    methods: str | Sequence[str] | None = None,
+    *,
+    vectors: StrPath | Space | None = None,
+    spacy_model: StrPath | None = None,
+    device: str = "cpu",
+    **settings: Any,
+) -> Model:
+    """Train a model.
+
+    `source` is Counts, a Counts folder, corpus files or tables of triples; by default, the bundled counts. `methods`
+    are the ones to train for; by default `catalog.DEFAULT_METHODS`, the untrained methods and, where phrases were
+    counted, those that learn from phrases. `vectors` is a vector file or a Space, for the methods that can use outside
+    vectors. `spacy_model` parses raw text, and `device` is that of `KLNMF`.
+
+    The other keywords are the fields of `latentsvo.methods.settings.TrainSettings`, such as ``rank`` and ``seed``.
+    """
+    return Trainer(source, methods, TrainSettings(**settings), vectors, spacy_model, device).train()
+
+
+class Trainer:
+    """Checks the input and counts it, then trains. It takes the arguments of `train`, and learns nothing twice."""
+
+    def __init__(
+        self,
+        source: Source,
+        methods: str | Sequence[str] | None,
+        settings: TrainSettings,
+        vectors: StrPath | Space | None = None,
+        spacy_model: StrPath | None = None,
+        device: str = "cpu",
+    ) -> None:
+        names = [methods] if isinstance(methods, str) else methods or catalog.DEFAULT_METHODS
+        self._methods = list(dict.fromkeys(map(catalog.canonical, names)))
+        need_phrases = [name for name in self._methods if catalog.METHODS[name].phrases]
+        backend_for(device)
+        if vectors is not None:
+            outside.check_methods(self._methods)
+            vectors = vectors if isinstance(vectors, Space) else Space.load(vectors)
+
+        sizes = {"nouns": settings.nouns, "verbs": settings.verbs, "contexts": settings.contexts}
+        counts = to_counts(source, spacy_model, **sizes, phrases=USUAL_PHRASES if need_phrases else None)
+        counts.require_dependencies()
+        counts = counts.top(settings.nouns, settings.contexts)
+        self._material = Material(counts, settings, None if vectors is None else outside.match(vectors, counts), device)
+        if not len(self._material.triples.counts):
+            raise InputError(
+                f"There is no noun-verb-noun triple to learn from ({counts.summary()}). A triple needs a verb whose "
+                "subject and object are nouns, labelled as in Universal Dependencies or spaCy's English models."
+            )
+        has_phrases = self._material.has_phrases
+        if need_phrases and not has_phrases:
+            raise InputError(
+                f"Phrase vectors are needed for {', '.join(need_phrases)}, and these counts have none. Run "
+                f"`latentsvo count CORPUS --phrases {USUAL_PHRASES} -o COUNTS`, or train from the corpus itself."
+            )
+        extras = [] if methods else [*catalog.UNTRAINED_METHODS, *(catalog.PHRASE_METHODS if has_phrases else ())]
+        self._wanted = catalog.needs_of(self._methods + extras)
+        self._learned: dict[ArraySet, Arrays] = {}
+
+    def train(self, only: Sequence[str] | None = None) -> Model:
+        """The model that was asked for, or a first one with `only` some of its methods."""
+        material, counts = self._material, self._material.counts
+        methods, wanted = (only, catalog.needs_of(only)) if only else (self._methods, self._wanted)
+        self._learned |= {each: each.learn(material) for each in wanted if each not in self._learned}
+        arrays = {f"{each.name}-{name}": array for each in wanted for name, array in self._learned[each].items()}
+        arrays["held-out"] = counts.clauses.columns[:, material.held_out]
+        arrays["common"] = _common_triples(material.triples)
+        about = {
+            "made_by": f"latentsvo {latentsvo.__version__}",
+            "methods": list(methods),
+            "parts": [each.name for each in wanted],
+            "settings": vars(material.settings),
+            "counts": counts.about,
+            "outside_vectors": material.outside is not None,
+        }
+        return Model(Vocabularies(*(getattr(counts, name) for name in Vocabularies._fields)), arrays, about)
+
+
+def _common_triples(triples: Tally) -> np.ndarray:
+    """The four commonest triples that have different verbs."""
+    columns = triples.columns[:, np.argsort(-triples.counts, kind="stable")[:1000]]
+    return columns[:, np.sort(np.unique(columns[0], return_index=True)[1])[:4]]

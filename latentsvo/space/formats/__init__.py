@@ -1,0 +1,1 @@
+"""Vector files: word2vec, GloVe and DISSECT's."""
