@@ -1,5 +1,6 @@
 """The command line: argument parsing and printing, nothing else. Commands import what they need when they run."""
 
+import atexit
 import errno
 import gc
 import io
@@ -18,9 +19,9 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-    gc.set_threshold(
-        200_000
-    )  # searching the libraries' objects for garbage as they load takes a fifth of a short count
+    # Searching the libraries' objects for garbage, as they load and at the exit, would add a third to a short count.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     try:
         with output.reporting():
             build_app("".join(sys.argv[1:2]))(prog_name="latentsvo")

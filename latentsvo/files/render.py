@@ -99,12 +99,15 @@ def _tsv(columns: Columns) -> str:
 
 
 def _delimited(columns: list[list[Any]], separator: str) -> str:
+    def write(quoting: Any) -> str:
+        stream = io.StringIO()
+        writer = csv.writer(stream, delimiter=separator, lineterminator="\n", quoting=quoting)
+        writer.writerows(zip(*columns, strict=True))
+        return stream.getvalue().removesuffix("\n")
+
     # The csv module leaves these bare. A spreadsheet may split CSV at semicolons, and so free a formula inside a cell.
-    text = "".join(value for values in columns for value in values if isinstance(value, str))
-    quoting: Any = csv.QUOTE_NONNUMERIC if "\r" in text or (separator == "," and ";" in text) else csv.QUOTE_MINIMAL
-    stream = io.StringIO()
-    csv.writer(stream, delimiter=separator, lineterminator="\n", quoting=quoting).writerows(zip(*columns, strict=True))
-    return stream.getvalue().removesuffix("\n")
+    text = write(csv.QUOTE_MINIMAL)
+    return write(csv.QUOTE_NONNUMERIC) if "\r" in text or (separator == "," and ";" in text) else text
 
 
 def _table(columns: Columns) -> str:
