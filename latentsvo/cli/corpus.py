@@ -8,7 +8,8 @@ import typer
 
 import latentsvo
 from latentsvo.cli import output
-from latentsvo.cli.options import Format, FormatOption, Inputs, SpacyModel, with_settings
+from latentsvo.cli.options import Format, FormatOption, Inputs, with_settings
+from latentsvo.corpus.settings import ReadSettings
 from latentsvo.counts.settings import CountSettings
 from latentsvo.files import storage
 from latentsvo.files.render import render_columns
@@ -19,7 +20,7 @@ _ROWS_AT_ONCE = 100_000
 Target = Annotated[Path, typer.Option("-o", "--output", help="The Counts folder to write.")]
 
 
-@with_settings(CountSettings)
+@with_settings(CountSettings, ReadSettings)
 def count(
     corpus: Annotated[
         list[Path],
@@ -28,7 +29,6 @@ def count(
         ),
     ],
     target: Target,
-    spacy_model: SpacyModel = None,
     keep_parse: Annotated[Path | None, typer.Option(help="A new CoNLL-U file for the parse of raw text.")] = None,
     scheduler: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Count on the workers of this Dask scheduler.")
@@ -36,9 +36,7 @@ def count(
     **settings: Any,
 ) -> None:
     """Count the contexts, clauses and adjuncts of a corpus. An interrupted count resumes when it is run again."""
-    counts = latentsvo.count(
-        corpus, output=target, spacy_model=spacy_model, keep_parse=keep_parse, scheduler=scheduler, **settings
-    )
+    counts = latentsvo.count(corpus, output=target, keep_parse=keep_parse, scheduler=scheduler, **settings)
     output.note(f"Wrote {target}: {counts.summary()}.")
 
 
@@ -53,11 +51,12 @@ def merge(
     output.note(f"Wrote {target}: {counts.summary()}.")
 
 
-def triples(inputs: Inputs = None, format: FormatOption = Format.tsv, spacy_model: SpacyModel = None) -> None:
+@with_settings(ReadSettings)
+def triples(inputs: Inputs = None, format: FormatOption = Format.tsv, **options: Any) -> None:
     """Print every subject-verb-object triple with its count."""
     from latentsvo.corpus.inputs import list_triples
 
-    table = list_triples(inputs or None, spacy_model)
+    table = list_triples(inputs or None, **options)
     if format == Format.tsv:  # there may be millions, so they go out a batch at a time
         print(*table.column_names, sep="\t")
         for batch in table.to_batches(_ROWS_AT_ONCE):

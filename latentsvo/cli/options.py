@@ -11,12 +11,12 @@ from typing import Annotated, Any
 import typer
 
 
-def with_settings(settings: Any) -> Callable[[Callable[..., None]], Callable[..., None]]:
-    """Give a command that takes ``**settings`` an option for each field of a class of settings."""
+def with_settings(*classes: Any) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Give a command that takes ``**settings`` an option for each field of some classes of settings."""
 
     def add(command: Callable[..., None]) -> Callable[..., None]:
         *parameters, _ = inspect.signature(command, eval_str=True).parameters.values()
-        for each in fields(settings):
+        for each in (each for settings in classes for each in fields(settings)):
             option: Any = Annotated[each.type, typer.Option(help=each.metadata["help"])]
             parameters.append(Parameter(each.name, Parameter.KEYWORD_ONLY, default=each.default, annotation=option))
         command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
@@ -53,7 +53,4 @@ PlotOption = Annotated[
 MethodOption = Annotated[str | None, typer.Option("--method", help="The method. None: the model's best.")]
 MethodsOption = Annotated[
     list[str] | None, typer.Option("--method", help="A method; repeat it for several. None: the default ones.")
-]
-SpacyModel = Annotated[
-    str | None, typer.Option(help="The spaCy model, or its folder, that parses raw text. None: en_core_web_sm.")
 ]

@@ -13,7 +13,8 @@ from latentsvo._base import progress
 from latentsvo._base.errors import InputError
 from latentsvo.cli import output
 from latentsvo.cli.evaluate import show_evaluation
-from latentsvo.cli.options import Format, FormatOption, Inputs, MethodsOption, PlotOption, SpacyModel, with_settings
+from latentsvo.cli.options import Format, FormatOption, Inputs, MethodsOption, PlotOption, with_settings
+from latentsvo.corpus.settings import ReadSettings
 from latentsvo.files import storage
 from latentsvo.files.render import render
 from latentsvo.methods.catalog import METHODS, PAPER_METHODS, canonical, needs_of
@@ -29,13 +30,12 @@ Vectors = Annotated[
 Device = Annotated[str, typer.Option(help="Where KL-NMF and the core run: cpu, or cuda with the torch extra.")]
 
 
-@with_settings(TrainSettings)
+@with_settings(TrainSettings, ReadSettings)
 def train(
     target: Annotated[Path, typer.Option("-o", "--output", help="The model folder to write.")],
     inputs: Inputs = None,
     methods: MethodsOption = None,
     vectors: Vectors = None,
-    spacy_model: SpacyModel = None,
     device: Device = "cpu",
     plot: PlotOption = None,
     **options: Any,
@@ -44,6 +44,7 @@ def train(
 
     --plot draws the loss at each step of training.
     """
+    read = ReadSettings.taken_from(options)
     settings = TrainSettings(**options)
     storage.check_target(target, "model")
     if plot:
@@ -56,7 +57,7 @@ def train(
             raise InputError(f"Only {', '.join(able)} have a loss to draw. Add one, or leave out --plot.")
     from latentsvo.model.training import Trainer
 
-    model = Trainer(inputs or None, methods, settings, vectors, spacy_model, device).train()
+    model = Trainer(inputs or None, methods, settings, vectors, read, device).train()
     _save(model, target)
     if plot and model.losses:
         plots.save(plots.loss(model), plot)
@@ -64,24 +65,24 @@ def train(
         output.note(f"{plot} is not written: the corpus is too small to hold triples out, so no loss was measured.")
 
 
-@with_settings(TrainSettings)
+@with_settings(TrainSettings, ReadSettings)
 def run(
     inputs: Inputs = None,
     target: Annotated[Path | None, typer.Option("-o", "--output", help="Keep the model in this folder.")] = None,
     methods: MethodsOption = None,
     vectors: Vectors = None,
-    spacy_model: SpacyModel = None,
     device: Device = "cpu",
     format: FormatOption = Format.table,
     **options: Any,
 ) -> None:
     """Count, train, answer example queries and print the GS2011 table."""
+    read = ReadSettings.taken_from(options)
     settings = TrainSettings(**options)
     if target:
         storage.check_target(target, "model")
     from latentsvo.model.training import Trainer
 
-    trainer = Trainer(inputs or None, methods, settings, vectors, spacy_model, device)
+    trainer = Trainer(inputs or None, methods, settings, vectors, read, device)
     if not methods:  # the paper's results come first, while the slower methods are still to be learned
         _show_results(trainer.train(only=PAPER_METHODS), format, final=False)
     model = trainer.train()

@@ -26,17 +26,17 @@ from latentsvo._base import environment, progress
 from latentsvo._base.errors import InputError
 from latentsvo._base.threads import threaded_map
 from latentsvo.corpus.digest import Digest, make_digest
-from latentsvo.corpus.readers import text
 from latentsvo.corpus.readers.blocks import Block, Span, plan, read_blocks
 from latentsvo.corpus.readers.conllu import read_conllu
 from latentsvo.corpus.readers.formats import CUTTINGS, Format
 from latentsvo.corpus.readers.wacky import read_wacky
 from latentsvo.corpus.runners import Runner, require_shared
+from latentsvo.corpus.settings import ReadSettings
 from latentsvo.counts.counts import NO_DEPENDENCIES
-from latentsvo.files.opening import StrPath, writing
+from latentsvo.files.opening import writing
 
 DIGESTS_FOLDER = ".latentsvo-parts"
-_PARSE = ".conllu.gz"
+PARSE_SUFFIX = ".conllu.gz"
 
 Digests = dict[Path, dict[str, int]]
 """The files of digests, in the order of the corpus, each with its `Digest.sizes`."""
@@ -63,7 +63,7 @@ def digests_folder(output: Path | None) -> Iterator[Path]:
             yield folder
         finished = True
     finally:
-        if not finished and any(chain(folder.glob("*.arrow"), folder.glob(f"*{_PARSE}"))):
+        if not finished and any(chain(folder.glob("*.arrow"), folder.glob(f"*{PARSE_SUFFIX}"))):
             _log.warning("What was read is kept in %s. The same command resumes from there.", output / DIGESTS_FOLDER)
         else:
             shutil.rmtree(folder, ignore_errors=True)
@@ -72,36 +72,9 @@ def digests_folder(output: Path | None) -> Iterator[Path]:
                     output.rmdir()
 
 
-def parse_raw_text(files: dict[Path, Format], folder: Path, runner: Runner, spacy_model: StrPath | None) -> list[Path]:
-    """Parse those files that are raw text into pieces of CoNLL-U in `folder`, unless the pieces are there already."""
-    raw = [format for format in dict.fromkeys(files.values()) if format.is_raw]
-    jobs = [(format, job) for format in raw for job in _plan(files, format)]
-    if not jobs:
-        return []
-    model = text.model_name(spacy_model)
-    version = text.model_version(model)
-
-    def tasks() -> Iterator[text.Task]:
-        # Parsing takes so much longer than reading that the text is read here, and sent out a block at a time.
-        for number, (format, job) in enumerate(jobs):
-            for place, block in enumerate(read_blocks(job, CUTTINGS[format])):
-                name = _name(number, place, hashlib.sha256(block.text.data).hexdigest(), format, model, version)
-                yield text.Task(block, format is Format.JSON_LINES, model, version, folder / f"{name}{_PARSE}")
-
-    earlier, pieces = set(folder.glob(f"*{_PARSE}")), []
-    is_one_block = len(jobs) == 1 and all(span.stop for span in jobs[0][1])  # not worth starting a process
-    # Prose shrinks about threefold when it is compressed.
-    total = sum(span.size * (3 if span.stop is None else 1) for _, job in jobs for span in job)
-    with progress.step(f"Parsing the text with {model}", total) as advance:
-        for size, piece in runner.map(text.parse, tasks(), holds_gil=not is_one_block):
-            pieces += [piece] if piece else []
-            advance(size)
-    if reused := len(earlier.intersection(pieces)):
-        _log.info("Resumed: %s of %s pieces of text were parsed by an earlier count.", reused, len(pieces))
-    return pieces
-
-
-def read_corpus(files: dict[Path, Format], parses: list[Path], folder: Path, runner: Runner) -> Digests:
+def read_corpus(
+    files: dict[Path, Format], parses: list[Path], folder: Path, runner: Runner, read: ReadSettings
+) -> Digests:
     """Make the digests that `folder` lacks, of the parsed ones among `files` and of the `parses` of the others."""
     parsed = {file: format for file, format in files.items() if not format.is_raw} | dict.fromkeys(
         parses, Format.CONLLU
@@ -110,11 +83,11 @@ def read_corpus(files: dict[Path, Format], parses: list[Path], folder: Path, run
     jobs = [_Job(spans, each, folder / _job_name(spans, each)) for each in formats for spans in _plan(parsed, each)]
     sizes = [sum(span.size for span in job.spans) for job in jobs]
     earlier = {path: path.stat().st_mtime_ns for path in folder.glob("*.arrow")}
-    read = partial(_read_job, spare=runner.workers // (len(jobs) or 1), is_cancelled=runner.is_cancelled)
+    task = partial(_read_job, spare=runner.workers // (len(jobs) or 1), is_cancelled=runner.is_cancelled)
     digests: Digests = {}
     tokens = 0
     with progress.step("Reading the corpus", sum(sizes)) as advance:
-        for found, size in zip(runner.map(read, jobs), sizes, strict=True):
+        for found, size in zip(runner.map(task, jobs), sizes, strict=True):
             digests |= found
             tokens += sum(each["tokens"] for each in found.values())
             advance(size, f"{tokens:,} tokens")
@@ -149,7 +122,7 @@ def _plan(files: dict[Path, Format], format: Format) -> list[list[Span]]:
     return plan((file for file in files if files[file] is format), CUTTINGS[format])
 
 
-def _name(*facts: object) -> str:
+def hashed_name(*facts: object) -> str:
     return hashlib.sha256(ascii((__version__, *facts)).encode()).hexdigest()[:32]
 
 
@@ -157,7 +130,7 @@ def _job_name(job: list[Span], format: Format) -> str:
     # A copy can keep the size and the time of modification, but not the time of change.
     files = [(span.path.resolve(), span.start, span.stop, span.path.stat()) for span in job]
     stamps = [(*place, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns) for *place, stat in files]
-    return _name(format, CUTTINGS[format], stamps)
+    return hashed_name(format, CUTTINGS[format], stamps)
 
 
 @dataclass(frozen=True)

@@ -12,11 +12,13 @@ from latentsvo._base import environment, progress
 from latentsvo._base.errors import InputError
 from latentsvo.corpus import phrases
 from latentsvo.corpus.digest import Digest
-from latentsvo.corpus.first_pass import Digests, check_corpus, digests_folder, parse_raw_text, read_corpus
+from latentsvo.corpus.first_pass import Digests, check_corpus, digests_folder, read_corpus
+from latentsvo.corpus.parsing import parse_raw_text
 from latentsvo.corpus.readers import text
 from latentsvo.corpus.readers.formats import Format, find_files
 from latentsvo.corpus.runners import Runner, runner_for
 from latentsvo.corpus.selection import select, word_table
+from latentsvo.corpus.settings import ReadSettings
 from latentsvo.corpus.totals import Coder, add_totals, collect, to_counts
 from latentsvo.corpus.triples import triples_of_tables
 from latentsvo.counts.counts import Counts
@@ -37,37 +39,40 @@ def count(
     corpus: StrPaths,
     *,
     output: StrPath | None = None,
-    spacy_model: StrPath | None = None,
     keep_parse: StrPath | None = None,
     scheduler: str | None = None,
     **settings: Any,
 ) -> Counts:
     """Count CoNLL-U, WaCky, plain text or JSON Lines files, folders of them, or tables of triples.
 
-    `settings` are the fields of `latentsvo.counts.settings.CountSettings`. With `output`, the Counts are saved in that
-    folder, and an interrupted count resumes from what it left there. Raw text goes through `spacy_model` (by default
-    ``en_core_web_sm``), and `keep_parse` names a new CoNLL-U file for its parse. `scheduler` is the address of a Dask
-    scheduler, whose workers must see the corpus and `output` at the same paths.
+    `settings` are the fields of `latentsvo.counts.settings.CountSettings`, such as ``nouns``, and of
+    `latentsvo.corpus.settings.ReadSettings`, such as ``language`` and ``spacy_model``. With `output`, the Counts are
+    saved in that folder, and an interrupted count resumes from what it left there. `keep_parse` names a new CoNLL-U
+    file for the parse of raw text. `scheduler` is the address of a Dask scheduler, whose workers must see the corpus
+    and `output` at the same paths.
 
     The corpus is read once; about nine bytes a token are set aside on disk until the vocabulary is known.
     """
+    read = ReadSettings.taken_from(settings)
     chosen = CountSettings(**settings)
     target, parse_file = (None if path is None else Path(path).expanduser() for path in (output, keep_parse))
     if target:
         storage.check_target(target, "counts")
     if parse_file:
         text.check_parse_file(parse_file)
-    files = find_files(corpus, text_wanted=bool(spacy_model or keep_parse))
+    files = find_files(corpus, read, keeps_parse=bool(keep_parse))
     if Format.TABLE in files.values():
         if scheduler is not None:
             raise InputError("A table of triples is counted on one machine. Leave out --scheduler.")
-        return _saved(count_triples(triples_of_tables(list(files)), chosen, [file.name for file in files]), target)
+        return _saved(
+            count_triples(triples_of_tables(list(files), read), chosen, [file.name for file in files]), target
+        )
     environment.require_memory(_LEAST_MEMORY, "Counting a corpus", "Free some, or raise the limit on this process.")
     if scheduler is not None:
         files = {file.absolute(): format for file, format in files.items()}
     with digests_folder(target) as folder, runner_for(scheduler) as runner:
-        parses = parse_raw_text(files, folder, runner, spacy_model)
-        digests = read_corpus(files, parses, folder, runner)
+        parses = parse_raw_text(files, folder, runner, read)
+        digests = read_corpus(files, parses, folder, runner, read)
         found = check_corpus(digests, list(files))
         about = {
             "settings": vars(chosen),
@@ -77,7 +82,7 @@ def count(
             "parsed": found["dependencies"] > 0,
         }
         if parses:
-            about["spacy_model"] = Path(text.model_name(spacy_model)).name
+            about["spacy_model"] = Path(text.model_name(read.spacy_model)).name
         counts = _saved(_count_digests(digests, chosen, runner, about), target)
         if parse_file:
             text.write_parse(parses, parse_file)

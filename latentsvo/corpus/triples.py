@@ -9,20 +9,21 @@ import pyarrow.compute as pc
 from latentsvo._base.errors import InputError
 from latentsvo._base.words import SLOTS
 from latentsvo.corpus.digest import WORD_CLASSES, Digest, fold_all, word_classes
-from latentsvo.corpus.first_pass import check_corpus, digests_folder, parse_raw_text, read_corpus
+from latentsvo.corpus.first_pass import check_corpus, digests_folder, read_corpus
+from latentsvo.corpus.parsing import parse_raw_text
 from latentsvo.corpus.readers.formats import Format
 from latentsvo.corpus.readers.triple_table import read_triples
 from latentsvo.corpus.runners import Runner
+from latentsvo.corpus.settings import ReadSettings
 from latentsvo.counts.counts import ABSENT, FIRST_PRONOUN, UNCOUNTED, Counts
 from latentsvo.counts.ranking import sum_by
-from latentsvo.files.opening import StrPath
 
 
-def triples_of_corpus(files: dict[Path, Format], spacy_model: StrPath | None) -> pa.Table:
+def triples_of_corpus(files: dict[Path, Format], read: ReadSettings) -> pa.Table:
     """The distinct triples of a corpus, with no cut of the vocabulary."""
     runner = Runner()
     with digests_folder(None) as folder:
-        digests = read_corpus(files, parse_raw_text(files, folder, runner, spacy_model), folder, runner)
+        digests = read_corpus(files, parse_raw_text(files, folder, runner, read), folder, runner, read)
         check_corpus(digests, list(files), need_dependencies=True)
         return sum_by(runner.map(lambda path: _triples_of_digest(Digest.load(path)), digests), list(SLOTS))
 
@@ -50,14 +51,14 @@ def triples_of_counts(counts: Counts) -> pa.Table:
     return pa.table({"subject": subjects, "verb": verbs, "object": objects, "count": clauses.counts})
 
 
-def triples_of_tables(files: list[Path]) -> pa.Table:
+def triples_of_tables(files: list[Path], read: ReadSettings) -> pa.Table:
     """The distinct rows of tables of triples, in the spelling under which words are counted. An open slot is null."""
 
-    def read(file: Path) -> pa.Table:
-        table = read_triples(file)
+    def folded(file: Path) -> pa.Table:
+        table = read_triples(file, read.columns)
         return pa.table({slot: fold_all(table[slot].combine_chunks()) for slot in SLOTS} | {"count": table["count"]})
 
-    table = sum_by(map(read, files), list(SLOTS))
+    table = sum_by(map(folded, files), list(SLOTS))
     table = table.filter(pc.field("count") > 0)
     if not len(table):
         raise InputError(f"{files[0]} is empty: it holds no triples.")

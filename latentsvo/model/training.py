@@ -8,6 +8,7 @@ import numpy as np
 import latentsvo
 from latentsvo._base.errors import InputError
 from latentsvo.corpus.inputs import Source, to_counts
+from latentsvo.corpus.settings import ReadSettings
 from latentsvo.counts.settings import USUAL_PHRASES
 from latentsvo.counts.tally import Tally
 from latentsvo.counts.vocabulary import Vocabularies
@@ -27,7 +28,6 @@ def train(
     methods: str | Sequence[str] | None = None,
     *,
     vectors: StrPath | Space | None = None,
-    spacy_model: StrPath | None = None,
     device: str = "cpu",
     **settings: Any,
 ) -> Model:
@@ -36,11 +36,13 @@ def train(
     `source` is Counts, a Counts folder, corpus files or tables of triples; by default, the bundled counts. `methods`
     are the ones to train for; by default `catalog.DEFAULT_METHODS`, the untrained methods and, where phrases were
     counted, those that learn from phrases. `vectors` is a vector file or a Space, for the methods that can use outside
-    vectors. `spacy_model` parses raw text, and `device` is that of `KLNMF`.
+    vectors. `device` is that of `KLNMF`.
 
-    The other keywords are the fields of `latentsvo.methods.settings.TrainSettings`, such as ``rank`` and ``seed``.
+    The other keywords are the fields of `latentsvo.methods.settings.TrainSettings`, such as ``rank`` and ``seed``,
+    and of `latentsvo.corpus.settings.ReadSettings`, such as ``language`` and ``spacy_model``.
     """
-    return Trainer(source, methods, TrainSettings(**settings), vectors, spacy_model, device).train()
+    read = ReadSettings.taken_from(settings)
+    return Trainer(source, methods, TrainSettings(**settings), vectors, read, device).train()
 
 
 class Trainer:
@@ -52,7 +54,7 @@ class Trainer:
         methods: str | Sequence[str] | None,
         settings: TrainSettings,
         vectors: StrPath | Space | None = None,
-        spacy_model: StrPath | None = None,
+        read: ReadSettings | None = None,
         device: str = "cpu",
     ) -> None:
         names = [methods] if isinstance(methods, str) else methods or catalog.DEFAULT_METHODS
@@ -64,7 +66,7 @@ class Trainer:
             vectors = vectors if isinstance(vectors, Space) else Space.load(vectors)
 
         sizes = {"nouns": settings.nouns, "verbs": settings.verbs, "contexts": settings.contexts}
-        counts = to_counts(source, spacy_model, **sizes, phrases=USUAL_PHRASES if need_phrases else None)
+        counts = to_counts(source, read, **sizes, phrases=USUAL_PHRASES if need_phrases else None)
         counts.require_dependencies()
         counts = counts.top(settings.nouns, settings.contexts)
         self._material = Material(counts, settings, None if vectors is None else outside.match(vectors, counts), device)

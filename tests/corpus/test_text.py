@@ -81,11 +81,11 @@ def test_what_a_txt_file_holds(content, format, is_told, tmp_path, caplog):
 
 def test_naming_a_model_settles_only_what_is_in_doubt(tmp_path, caplog):
     (tmp_path / "a.txt").write_text("cats chase mice\n")
-    assert list(find_files(tmp_path, text_wanted=True).values()) == [Format.TEXT]
+    assert list(find_files(tmp_path, keeps_parse=True).values()) == [Format.TEXT]
     assert "as prose" in caplog.text
     (tmp_path / "a.txt").write_text("cat\tchase\tmouse\n")
     with pytest.raises(InputError, match="a table of triples, which needs no parser"):
-        find_files(tmp_path, text_wanted=True)
+        find_files(tmp_path, keeps_parse=True)
 
 
 def test_which_files_of_a_folder_are_read(tmp_path):
@@ -95,7 +95,7 @@ def test_which_files_of_a_folder_are_read(tmp_path):
         find_files(tmp_path)
     (tmp_path / "a.conllu").write_text("")
     assert list(find_files(tmp_path)) == [tmp_path / "a.conllu"]
-    assert list(find_files(tmp_path, text_wanted=True)) == [tmp_path / "a.txt"]
+    assert list(find_files(tmp_path, keeps_parse=True)) == [tmp_path / "a.txt"]
 
 
 def test_wrapped_lines_are_joined_and_others_are_not():

@@ -8,6 +8,7 @@ from pathlib import Path
 from latentsvo._base.errors import InputError
 from latentsvo.corpus.readers.blocks import BLANK_LINE, Cutting
 from latentsvo.corpus.readers.triple_table import is_header
+from latentsvo.corpus.settings import ReadSettings
 from latentsvo.files.opening import StrPaths, as_paths, reading, suffix
 
 
@@ -45,11 +46,12 @@ _SENTENCE_END = re.compile(r"""[.!?\u2026\u3002\uff01\uff1f\u0964\u061f]["'\u201
 _log = logging.getLogger(__name__)
 
 
-def find_files(inputs: StrPaths, text_wanted: bool = False) -> dict[Path, Format]:
+def find_files(inputs: StrPaths, read: ReadSettings | None = None, keeps_parse: bool = False) -> dict[Path, Format]:
     """The files named and those under the folders named, each once, with their formats. Tables come alone.
 
-    `text_wanted` says that the user named a spaCy model, which settles what could be either prose or triples.
+    Naming a spaCy model, or a file for the parse, settles what could be either prose or triples.
     """
+    text_wanted = keeps_parse or bool(read and read.spacy_model)
     files: list[Path] = []
     for path in as_paths(inputs):
         if path.is_dir():

@@ -27,7 +27,7 @@ def is_header(line: str) -> bool:
     return set(SLOTS) <= set(names) and (len(names) <= 4 or not re.search(r"\w,? \w+,? \w+,? \w", line))
 
 
-def read_triples(path: StrPath) -> pa.Table:
+def read_triples(path: StrPath, columns: str | None = None) -> pa.Table:
     """Read triples, with or without a header, in any form that `latentsvo.tables.read_table` takes.
 
     Returns string columns ``subject``, ``verb`` and ``object``, stripped and with their case kept, and an int64
