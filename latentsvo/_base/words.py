@@ -1,5 +1,6 @@
 """Words as users type them, and the one lookup that finds them in a vocabulary, a space or a vector file."""
 
+import re
 import unicodedata
 from collections.abc import Sequence
 from functools import cached_property
@@ -12,9 +13,26 @@ SUFFIXES = {"noun": "-n", "verb": "-v", "adjective": "-j", "adverb": "-r"}
 """What follows a word in the labels of a Space, as in DISSECT: ``run-v``."""
 
 
+_TAGS = {"-n": "n noun propn nn nns", "-v": "v verb vb", "-j": "j a adj jj", "-r": "r adv rb"}
+_SUFFIX_OF_TAG = {tag: suffix for suffix, tags in _TAGS.items() for tag in tags.split()}
+_TAGGED = re.compile(rf"(.+)[-_/|.]({'|'.join(_SUFFIX_OF_TAG)})|/c/\w+/([^/]+)(?:/([nvar]))?")
+
+
 def fold(word: str) -> str:
     """The one spelling under which a word is counted and looked up: trimmed, lower-case, composed."""
-    return unicodedata.normalize("NFC", word.strip().lower())
+    return unicodedata.normalize("NFC", word.strip().lower()).replace("i\u0307", "i")  # that is what İ lowers to
+
+
+def label(lemma: str, word_class: str) -> str:
+    """A word as a Space names it: ``race-n``, ``give_up-v``."""
+    return (lemma.replace(" ", "_") if word_class == "verb" else lemma) + SUFFIXES[word_class]
+
+
+def split_class(word: str) -> tuple[str, str]:
+    """A folded word without its class, and that as one of SUFFIXES or "": ``cat-n``, ``cat_noun``, ``/c/en/cat``."""
+    if not (match := _TAGGED.fullmatch(word)):
+        return word, ""
+    return match[1] or match[3], _SUFFIX_OF_TAG.get(match[2] or match[4], "")
 
 
 def keyword(name: str) -> str:
@@ -23,7 +41,7 @@ def keyword(name: str) -> str:
 
 
 class Lookup:
-    """Finds labels from a word in any letter case, and without its class: ``Car`` finds ``car-n``."""
+    """Finds labels from a word in any letter case, and without its class: ``Car`` finds ``car-n`` and ``car_NOUN``."""
 
     def __init__(self, labels: Sequence[str], has_classes: bool = True) -> None:
         self.labels, self._has_classes = labels, has_classes
@@ -33,7 +51,7 @@ class Lookup:
         meanings: dict[str, list[int]] = {}
         for number, label in enumerate(self.labels):
             folded = fold(label)
-            for spelling in dict.fromkeys([folded, _classless(folded)] if self._has_classes else [folded]):
+            for spelling in dict.fromkeys(_spellings(folded) if self._has_classes else [folded]):
                 meanings.setdefault(spelling, []).append(number)
         return meanings
 
@@ -59,6 +77,9 @@ class Lookup:
         return list(dict.fromkeys(self.labels[self.numbers[spelling]] for spelling in spellings))[:3]
 
 
-def _classless(label: str) -> str:
-    """``red_car`` for ``red-j_car-n``."""
-    return "_".join(word[:-2] if word[-2:] in SUFFIXES.values() else word for word in label.split("_"))
+def _spellings(label: str) -> list[str]:
+    """A label, its usual form, and that without classes: ``red_car`` for ``red-j_car-n``."""
+    word, suffix = split_class(label)
+    if suffix and "-" in word:
+        return [label, word + suffix, re.sub(r"-[nvjr]_", "_", word)]
+    return [label, word + suffix, word]

@@ -39,7 +39,7 @@ def predict(
     format: FormatOption = Format.table,
 ) -> None:
     """The likeliest words for the slot marked _, or with no such slot, the triple's plausibility."""
-    from latentsvo.model.lookup import is_blank
+    from latentsvo.model.fields import is_blank
 
     loaded, triple = latentsvo.load(model), (subject, verb, object)
     if any(map(is_blank, triple)):

@@ -10,11 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from latentsvo._base.errors import InputError
-from latentsvo._base.words import fold
-from latentsvo.corpus.grammar import _clauses, labels
-from latentsvo.corpus.readers import _scanner
-from latentsvo.corpus.readers.blocks import Block
+from latentsvo.corpus.grammar.analysis import Analysis
 from latentsvo.corpus.readers.tokens import Tokens
 
 WORD_CLASSES = ("noun", "verb", "adjective", "adverb", "pronoun", "preposition")
@@ -39,11 +35,9 @@ class Digest:
     token_types: np.ndarray
     sentence_ends: np.ndarray
     clauses: np.ndarray
-    """Rows of verb, subject and object, as token numbers; -1 where there is no such argument."""
+    """These three are those of an `Analysis`."""
     adjuncts: np.ndarray
-    """Rows of clause number, and the token numbers of preposition and noun."""
-    modifiers: np.ndarray
-    """Rows of a noun's token number, the kind of modifier, and the modifier's token number."""
+    links: np.ndarray
     dependencies: np.ndarray
     """One number: how many tokens have a head."""
 
@@ -75,23 +69,18 @@ class Digest:
             batch = pa.ipc.open_file(file).get_batch(0)
         values = {field.name: batch[field.name].values for field in fields(cls)}
         values |= {name: np.asarray(value) for name, value in values.items() if name not in ("words", "forms")}
-        values |= {name: values[name].reshape(-1, 3) for name in ("clauses", "adjuncts", "modifiers")}
+        values |= {name: values[name].reshape(-1, 3) for name in ("clauses", "adjuncts", "links")}
         return cls(**values)
 
 
-def make_digest(tokens: Tokens, block: Block) -> Digest:
-    """Find the words and clauses of the tokens that were read from `block`."""
-    types = tokens.types
-    forms, lemmas = fold_all(types["form"].combine_chunks()), fold_all(types["lemma"].combine_chunks())
-    lemmas = pc.if_else(pc.is_in(lemmas, pa.array(["_", "", "-pron-"])), forms, lemmas)
-    classes = labels.classes_of(types)
-    classes[np.asarray(pc.is_in(lemmas, pa.array(["_", ""])))] = _clauses.OTHER
-    clauses, adjuncts, modifiers = _extract(tokens, classes, labels.marks_of(types, lemmas), block)
-
+def make_digest(tokens: Tokens, analysis: Analysis) -> Digest:
+    forms, lemmas, classes, token_types, clauses, adjuncts, links = analysis
     words = pc.binary_join_element_wise(_CLASS_DIGITS.take(classes), lemmas, "").dictionary_encode()
     type_words = np.asarray(words.indices.fill_null(-1))
-    type_counts = np.bincount(tokens.type_ids, minlength=len(types))
-    inflected = np.asarray(pc.not_equal(forms, lemmas)) & (type_words >= 0)
+    type_counts = np.bincount(token_types, minlength=len(classes))
+    cases = np.bincount(adjuncts[:, 1], minlength=len(classes))  # these are in no token's place
+    type_counts = np.where(type_counts > 0, type_counts, cases)
+    inflected = np.asarray(pc.not_equal(forms, lemmas)) & (type_words >= 0) & (type_counts > 0)
     return Digest(
         words=words.dictionary,
         word_counts=np.bincount(type_words + 1, type_counts, len(words.dictionary) + 1)[1:].astype(np.int64),
@@ -99,11 +88,11 @@ def make_digest(tokens: Tokens, block: Block) -> Digest:
         form_words=type_words[inflected],
         form_counts=type_counts[inflected],
         type_words=type_words,
-        token_types=tokens.type_ids,
+        token_types=token_types,
         sentence_ends=tokens.sentence_ends,
         clauses=clauses,
         adjuncts=adjuncts,
-        modifiers=modifiers,
+        links=links,
         dependencies=np.array([np.count_nonzero(tokens.heads >= 0)]),
     )
 
@@ -111,34 +100,3 @@ def make_digest(tokens: Tokens, block: Block) -> Digest:
 def word_classes(words: pa.StringArray) -> np.ndarray:
     """The class of each of a digest's words."""
     return np.asarray(pc.utf8_slice_codeunits(words, 0, 1).cast(pa.int8()))
-
-
-def fold_all(words: pa.StringArray) -> pa.StringArray:
-    """`fold` over an array. Arrow's Unicode rules differ from Python's, so it takes only the ASCII words."""
-    folded = pc.ascii_lower(pc.ascii_trim_whitespace(words))
-    other = pc.invert(pc.string_is_ascii(words).fill_null(True))
-    return pc.replace_with_mask(folded, other, pa.array(map(fold, words.filter(other).to_pylist()), pa.string()))
-
-
-def _extract(
-    tokens: Tokens, classes: np.ndarray, marks: np.ndarray, block: Block
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    size = len(tokens.heads)
-    relations = np.array([labels.relation_of(name) for name in tokens.relation_names], np.int32)
-    tree = np.empty((_scanner.MAX_WORDS, _clauses.COLUMNS), np.int32)
-    given = tokens.type_ids, np.column_stack([classes, marks]), tokens.relations, relations, tokens.heads
-    adjuncts, modifiers = np.empty((2, size, 3), np.int32)
-    capacity = size
-    while True:
-        clauses = np.empty((capacity, 3), np.int32)
-        n_clauses, n_adjuncts, n_modifiers, at_fault = _clauses.extract(
-            *given, tokens.sentence_ends, tree, clauses, adjuncts, modifiers
-        )
-        if at_fault != _clauses.NONE:
-            raise InputError(
-                f"{block.place(tokens.sentence_offsets[at_fault])}: the coordinations of this sentence multiply "
-                f"into more than the limit of {_clauses.MAX_CLAUSES:,} clauses."
-            )
-        if n_clauses <= capacity:
-            return clauses[:n_clauses], adjuncts[:n_adjuncts], modifiers[:n_modifiers]
-        capacity = n_clauses

@@ -24,15 +24,19 @@ from filelock import FileLock, Timeout
 from latentsvo import __version__
 from latentsvo._base import environment, progress
 from latentsvo._base.errors import InputError
+from latentsvo._base.languages import Language, language_of
 from latentsvo._base.threads import threaded_map
+from latentsvo.corpus.dialects import Dialect, dialects_of
 from latentsvo.corpus.digest import Digest, make_digest
+from latentsvo.corpus.grammar.analysis import analyse
+from latentsvo.corpus.grammar.schemes import SCHEMES
 from latentsvo.corpus.readers.blocks import Block, Span, plan, read_blocks
 from latentsvo.corpus.readers.conllu import read_conllu
 from latentsvo.corpus.readers.formats import CUTTINGS, Format
-from latentsvo.corpus.readers.wacky import read_wacky
+from latentsvo.corpus.readers.text import model_language
 from latentsvo.corpus.runners import Runner, require_shared
 from latentsvo.corpus.settings import ReadSettings
-from latentsvo.counts.counts import NO_DEPENDENCIES
+from latentsvo.counts.counts import GRAMMAR, NO_DEPENDENCIES
 from latentsvo.files.opening import writing
 
 DIGESTS_FOLDER = ".latentsvo-parts"
@@ -74,13 +78,22 @@ def digests_folder(output: Path | None) -> Iterator[Path]:
 
 def read_corpus(
     files: dict[Path, Format], parses: list[Path], folder: Path, runner: Runner, read: ReadSettings
-) -> Digests:
-    """Make the digests that `folder` lacks, of the parsed ones among `files` and of the `parses` of the others."""
-    parsed = {file: format for file, format in files.items() if not format.is_raw} | dict.fromkeys(
-        parses, Format.CONLLU
-    )
-    formats = dict.fromkeys(parsed.values())
-    jobs = [_Job(spans, each, folder / _job_name(spans, each)) for each in formats for spans in _plan(parsed, each)]
+) -> tuple[Digests, str | None]:
+    """Make the digests that `folder` lacks, of the parsed ones among `files` and of the `parses` of the others.
+
+    Also returns the code of the language, if the user, the spaCy model or the scheme of labels tells it.
+    """
+    dialects = dialects_of({file: format for file, format in files.items() if not format.is_raw}, read.columns)
+    dialects |= dialects_of(dict.fromkeys(parses, Format.CONLLU), None)
+    distinct = dict.fromkeys(dialects.values())
+    code = read.language or (model_language(read.spacy_model) if parses else None)
+    code = code or next((code for each in distinct if (code := SCHEMES[each.scheme].language)), None)
+    language = language_of(code)
+    jobs = [
+        _Job(spans, each, language, folder / _job_name(spans, each, language))
+        for each in distinct
+        for spans in plan((file for file in dialects if dialects[file] == each), CUTTINGS[each.format])
+    ]
     sizes = [sum(span.size for span in job.spans) for job in jobs]
     earlier = {path: path.stat().st_mtime_ns for path in folder.glob("*.arrow")}
     task = partial(_read_job, spare=runner.workers // (len(jobs) or 1), is_cancelled=runner.is_cancelled)
@@ -93,7 +106,7 @@ def read_corpus(
             advance(size, f"{tokens:,} tokens")
     if reused := sum(path.stat().st_mtime_ns == earlier.get(path) for path in digests):
         _log.info("Resumed: %s of %s digests were read by an earlier count.", reused, len(digests))
-    return digests
+    return digests, code and language.code
 
 
 def check_corpus(digests: Digests, files: list[Path], need_dependencies: bool = False) -> Counter[str]:
@@ -106,7 +119,7 @@ def check_corpus(digests: Digests, files: list[Path], need_dependencies: bool = 
     if not found["tokens"]:
         problem = "is empty: it holds no sentences."
     elif not found["words"]:
-        problem = "has no universal tags (NOUN, VERB...) in its fourth column. Tag and parse it first."
+        problem = "has no word that is tagged as a noun, a verb or the like. Tag and parse it first."
     elif not found["dependencies"] and need_dependencies:
         problem = NO_DEPENDENCIES
     elif not found["dependencies"]:
@@ -118,25 +131,22 @@ def check_corpus(digests: Digests, files: list[Path], need_dependencies: bool = 
     return found
 
 
-def _plan(files: dict[Path, Format], format: Format) -> list[list[Span]]:
-    return plan((file for file in files if files[file] is format), CUTTINGS[format])
-
-
 def hashed_name(*facts: object) -> str:
     return hashlib.sha256(ascii((__version__, *facts)).encode()).hexdigest()[:32]
 
 
-def _job_name(job: list[Span], format: Format) -> str:
+def _job_name(job: list[Span], dialect: Dialect, language: Language) -> str:
     # A copy can keep the size and the time of modification, but not the time of change.
     files = [(span.path.resolve(), span.start, span.stop, span.path.stat()) for span in job]
     stamps = [(*place, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns) for *place, stat in files]
-    return hashed_name(format, CUTTINGS[format], stamps)
+    return hashed_name(GRAMMAR, dialect, language, CUTTINGS[dialect.format], stamps)
 
 
 @dataclass(frozen=True)
 class _Job:
     spans: list[Span]
-    format: Format
+    dialect: Dialect
+    language: Language
     listing: Path
     """The file that lists its digests once all are written. Their names start with this one's."""
 
@@ -155,13 +165,14 @@ def _read_job(job: _Job, spare: int, is_cancelled: Callable[[], bool]) -> Digest
         path = job.listing.with_suffix(f".{number}.arrow")
         with suppress(OSError, pa.ArrowException):
             return path, Digest.load(path).sizes()
-        digest = make_digest(read_wacky(block) if job.format is Format.WACKY else read_conllu(block), block)
+        tokens = read_conllu(block, job.dialect.layout)
+        digest = make_digest(tokens, analyse(tokens, block, SCHEMES[job.dialect.scheme], job.language))
         with writing(path, durable=False) as stream:
             digest.write(stream)
         return path, digest.sizes()
 
     threads = min(spare, environment.cores()) if spare > 1 else 1
-    digests = dict(threaded_map(read, enumerate(read_blocks(job.spans, CUTTINGS[job.format])), threads))
+    digests = dict(threaded_map(read, enumerate(read_blocks(job.spans, CUTTINGS[job.dialect.format])), threads))
     with writing(job.listing, durable=False) as stream:
         stream.write(json.dumps([path.name for path in digests]).encode())
     return digests

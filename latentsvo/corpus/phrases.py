@@ -15,7 +15,7 @@ from latentsvo.counts.tally import Tally, tally, tally_keys, unravel
 def _occurrences(digest: Digest, entries: np.ndarray, coder: Coder) -> Iterator[tuple[str, np.ndarray, np.ndarray]]:
     """Each kind, with the tokens and the word numbers (both 2 or 3 by n) of its phrases whose words are all counted."""
     verb, subject, object_ = digest.clauses.T
-    noun, _, adjective = digest.modifiers.T
+    noun, _, adjective = digest.links.T
     candidates = [(adjective, noun), (verb, object_), (subject, verb), (subject, verb, object_)]
     for (kind, classes), columns in zip(PHRASE_KINDS.items(), candidates, strict=True):
         tokens, wanted = np.array(columns), [[WORD_CLASSES.index(name)] for name in classes]

@@ -10,6 +10,7 @@ import pyarrow as pa
 
 from latentsvo._base import environment, progress
 from latentsvo._base.errors import InputError
+from latentsvo._base.languages import language_of
 from latentsvo.corpus import phrases
 from latentsvo.corpus.digest import Digest
 from latentsvo.corpus.first_pass import Digests, check_corpus, digests_folder, read_corpus
@@ -21,7 +22,7 @@ from latentsvo.corpus.selection import select, word_table
 from latentsvo.corpus.settings import ReadSettings
 from latentsvo.corpus.totals import Coder, add_totals, collect, to_counts
 from latentsvo.corpus.triples import triples_of_tables
-from latentsvo.counts.counts import Counts
+from latentsvo.counts.counts import GRAMMAR, Counts
 from latentsvo.counts.from_triples import count_triples
 from latentsvo.counts.ranking import sum_by
 from latentsvo.counts.settings import CountSettings
@@ -64,15 +65,17 @@ def count(
     if Format.TABLE in files.values():
         if scheduler is not None:
             raise InputError("A table of triples is counted on one machine. Leave out --scheduler.")
-        return _saved(
-            count_triples(triples_of_tables(list(files), read), chosen, [file.name for file in files]), target
-        )
+        about: dict[str, Any] = {
+            "files": [file.name for file in files],
+            "language": read.language and language_of(read.language).code,
+        }
+        return _saved(count_triples(triples_of_tables(list(files), read), chosen, about), target)
     environment.require_memory(_LEAST_MEMORY, "Counting a corpus", "Free some, or raise the limit on this process.")
     if scheduler is not None:
         files = {file.absolute(): format for file, format in files.items()}
     with digests_folder(target) as folder, runner_for(scheduler) as runner:
         parses = parse_raw_text(files, folder, runner, read)
-        digests = read_corpus(files, parses, folder, runner, read)
+        digests, language = read_corpus(files, parses, folder, runner, read)
         found = check_corpus(digests, list(files))
         about = {
             "settings": vars(chosen),
@@ -80,6 +83,8 @@ def count(
             "tokens": found["tokens"],
             "sentences": found["sentences"],
             "parsed": found["dependencies"] > 0,
+            "language": language,
+            "grammar": GRAMMAR,
         }
         if parses:
             about["spacy_model"] = Path(text.model_name(read.spacy_model)).name
@@ -98,7 +103,8 @@ def _saved(counts: Counts, target: Path | None) -> Counts:
 def _count_digests(digests: Digests, settings: CountSettings, runner: Runner, about: dict[str, Any]) -> Counts:
     groups = _groups(digests, _TASK_SIZE // settings.window, runner.workers)
     with progress.step("Counting", 4 if settings.phrases else 2) as advance:
-        coder = Coder(select(runner.sum(_count_words, groups, _add_words), settings.class_sizes(), settings.contexts))
+        words = runner.sum(_count_words, groups, _add_words)
+        coder = Coder(select(words, settings.class_sizes(), settings.contexts, language_of(about["language"])))
         advance()
         totals = runner.sum(partial(collect, coder=coder, window=settings.window), groups, add_totals)
         counts = to_counts(totals, coder, about)

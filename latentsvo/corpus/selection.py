@@ -6,16 +6,15 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from latentsvo._base.words import SUFFIXES
+from latentsvo._base.languages import Language
+from latentsvo._base.words import SUFFIXES, label
 from latentsvo.corpus.digest import WORD_CLASSES, Digest, word_classes
-from latentsvo.counts.ranking import commonest
-from latentsvo.counts.vocabulary import Vocabulary
+from latentsvo.counts.ranking import commoner_spellings, commonest, renamed, sum_by
+from latentsvo.counts.vocabulary import Forms, Vocabulary
 
 _CONTENT_CLASSES = [WORD_CLASSES.index(word_class) for word_class in SUFFIXES]
 _RARE_FORM = 1000
 """A form is kept if it makes up more than one in this many of its lemma's tokens."""
-_DWARFED = 10
-"""A form that is a lemma too (*saw*) is read as an inflection only if that use is this many times commoner."""
 
 
 def word_table(digest: Digest) -> pa.Table:
@@ -36,10 +35,12 @@ class Selection:
     """The word's number in the vocabulary of its class, or -1 if it is only a context."""
     contexts: np.ndarray
     """The word's number as a context, or -1."""
+    spellings: dict[str, str]
+    """The word that each word in a rarer spelling is counted as."""
 
     def find(self, words: pa.StringArray) -> np.ndarray:
         """The entry of each word, or -1."""
-        return np.asarray(pc.index_in(words, self.words).fill_null(-1))
+        return np.asarray(pc.index_in(renamed(words, self.spellings), self.words).fill_null(-1))
 
     def lemmas(self, entries: np.ndarray) -> list[str]:
         return list(pc.utf8_slice_codeunits(self.words.take(entries), 1).to_pylist())
@@ -47,7 +48,7 @@ class Selection:
     def context_labels(self) -> list[str]:
         entries = np.flatnonzero(self.contexts >= 0)
         pairs = zip(self.lemmas(entries), self.classes[entries], strict=True)
-        return [lemma + SUFFIXES[WORD_CLASSES[word_class]] for lemma, word_class in pairs]
+        return [label(lemma, WORD_CLASSES[word_class]) for lemma, word_class in pairs]
 
     def vocabulary(self, word_class: str, forms: pa.Table | None = None) -> Vocabulary:
         """The vocabulary of one class. `forms` has the columns form, entry and count."""
@@ -58,17 +59,17 @@ class Selection:
             return Vocabulary(lemmas, frequencies)
         entries = np.asarray(forms["entry"])
         forms = forms.filter(keep[entries] & (np.asarray(forms["count"]) * _RARE_FORM > self.counts[entries]))
-        forms = forms.sort_by([("count", "ascending"), ("entry", "descending"), ("form", "ascending")])
-        as_lemma = dict(zip(lemmas, frequencies, strict=True))
         numbers = self.numbers[np.asarray(forms["entry"])].tolist()
         rows = zip(forms["form"].to_pylist(), numbers, forms["count"].to_pylist(), strict=True)
-        # The commonest lemma of a form comes last, and so stays.
-        inflections = {form: number for form, number, count in rows if count > _DWARFED * as_lemma.get(form, 0)}
-        return Vocabulary(lemmas, frequencies, inflections)
+        return Vocabulary(lemmas, frequencies, Forms.of(rows))
 
 
-def select(words: pa.Table, sizes: dict[str, int], contexts: int) -> Selection:
+def select(words: pa.Table, sizes: dict[str, int], contexts: int, language: Language) -> Selection:
     """Keep the commonest words of each class, and the commonest content words as contexts."""
+    words = words.filter(pc.field("count") > 0).combine_chunks()
+    spellings = _spellings(words) if language.is_english else {}
+    if spellings:
+        words = sum_by([words.set_column(0, "word", renamed(words["word"], spellings))], ["word"])
     words = words.append_column("row", pa.array(np.arange(len(words)))).combine_chunks()
     classes, plain = word_classes(words["word"]), words.drop_columns("as_argument")
     numbers, context_numbers = np.full((2, len(words)), -1, np.int32)
@@ -82,6 +83,12 @@ def select(words: pa.Table, sizes: dict[str, int], contexts: int) -> Selection:
     number(plain.filter(np.isin(classes, _CONTENT_CLASSES)), contexts, context_numbers)
     keep = np.asarray(commonest(plain.filter((numbers >= 0) | (context_numbers >= 0)), len(words))["row"])
     kept = words.take(keep)
-    return Selection(
-        kept["word"].combine_chunks(), np.asarray(kept["count"]), classes[keep], numbers[keep], context_numbers[keep]
-    )
+    columns = np.asarray(kept["count"]), classes[keep], numbers[keep], context_numbers[keep]
+    return Selection(kept["word"].combine_chunks(), *columns, spellings)
+
+
+def _spellings(words: pa.Table) -> dict[str, str]:
+    lemmas = pa.table({"word": pc.utf8_slice_codeunits(words["word"], 1), "count": words["count"]})
+    classes = word_classes(words["word"])
+    found = {number: commoner_spellings(lemmas.filter(classes == number)) for number in _CONTENT_CLASSES}
+    return {f"{number}{rarer}": f"{number}{word}" for number, each in found.items() for rarer, word in each.items()}

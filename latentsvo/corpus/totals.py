@@ -53,7 +53,7 @@ def first_keys(rows: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
 
 
 def collect(paths: list[Path], coder: Coder, window: int) -> Totals:
-    """Count the windows, clauses, adjuncts, modifiers and forms of the selected words in some digests."""
+    """Count the windows, clauses, adjuncts, links and forms of the selected words in some digests."""
     found = defaultdict(list)
     for digest in map(Digest.load, paths):
         entries = coder.entries(digest)
@@ -81,13 +81,13 @@ def _tuples(digest: Digest, type_entries: np.ndarray, coder: Coder) -> dict[str,
     verb, subject, object_ = digest.clauses.T
     clauses = np.array([number(verb), argument(subject), argument(object_)], np.int32)
     clause, preposition, noun = digest.adjuncts.T
-    adjuncts = np.vstack([clauses.take(clause, axis=1), number(preposition), number(noun)])
-    head, kind, modifier = digest.modifiers.T
-    modifiers = np.array([number(head), kind, number(modifier)], np.int32)
+    adjuncts = np.vstack([clauses.take(clause, axis=1), numbers.take(preposition), number(noun)])
+    head, kind, word = digest.links.T
+    links = np.array([number(head), kind, number(word)], np.int32)
     return {
         "clauses": clauses.compress(clauses[0] >= 0, axis=1),
         "adjuncts": adjuncts.compress(adjuncts[[0, 3, 4]].min(axis=0) >= 0, axis=1),
-        "modifiers": modifiers.compress(modifiers.min(axis=0) >= 0, axis=1),
+        "links": links.compress(links.min(axis=0) >= 0, axis=1),
     }
 
 
@@ -119,6 +119,9 @@ def add_tallies(left: Tally, right: Tally) -> Tally:
 
 def to_counts(totals: Totals, coder: Coder, about: dict[str, Any]) -> Counts:
     selection, forms, clauses, adjuncts = coder.selection, totals["forms"], totals["clauses"], totals["adjuncts"]
+    is_partner = totals["links"].columns[1] >= _clauses.FIRST_PARTNER
+    partners = totals["links"].where(is_partner)
+    partners.columns[1] -= _clauses.FIRST_PARTNER
     return Counts(
         nouns=selection.vocabulary("noun", forms),
         verbs=selection.vocabulary("verb", forms),
@@ -129,6 +132,7 @@ def to_counts(totals: Totals, coder: Coder, about: dict[str, Any]) -> Counts:
         windows=from_cells(unravel(totals["windows"], coder.shape), coder.shape),
         clauses=clauses,
         adjuncts=attach(adjuncts, clauses),
-        modifiers=totals["modifiers"],
+        modifiers=totals["links"].where(~is_partner),
+        partners=partners,
         about=about,
     )

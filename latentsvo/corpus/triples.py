@@ -7,25 +7,42 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from latentsvo._base.errors import InputError
+from latentsvo._base.languages import Language, language_of
 from latentsvo._base.words import SLOTS
-from latentsvo.corpus.digest import WORD_CLASSES, Digest, fold_all, word_classes
+from latentsvo.corpus.digest import WORD_CLASSES, Digest, word_classes
 from latentsvo.corpus.first_pass import check_corpus, digests_folder, read_corpus
+from latentsvo.corpus.grammar.analysis import fold_all
 from latentsvo.corpus.parsing import parse_raw_text
 from latentsvo.corpus.readers.formats import Format
 from latentsvo.corpus.readers.triple_table import read_triples
 from latentsvo.corpus.runners import Runner
 from latentsvo.corpus.settings import ReadSettings
 from latentsvo.counts.counts import ABSENT, FIRST_PRONOUN, UNCOUNTED, Counts
-from latentsvo.counts.ranking import sum_by
+from latentsvo.counts.ranking import commoner_spellings, renamed, sum_by
 
 
 def triples_of_corpus(files: dict[Path, Format], read: ReadSettings) -> pa.Table:
     """The distinct triples of a corpus, with no cut of the vocabulary."""
     runner = Runner()
     with digests_folder(None) as folder:
-        digests = read_corpus(files, parse_raw_text(files, folder, runner, read), folder, runner, read)
+        digests, code = read_corpus(files, parse_raw_text(files, folder, runner, read), folder, runner, read)
         check_corpus(digests, list(files), need_dependencies=True)
-        return sum_by(runner.map(lambda path: _triples_of_digest(Digest.load(path)), digests), list(SLOTS))
+        table = sum_by(runner.map(lambda path: _triples_of_digest(Digest.load(path)), digests), list(SLOTS))
+    return _in_one_spelling(table, language_of(code))
+
+
+def _in_one_spelling(triples: pa.Table, language: Language) -> pa.Table:
+    """English words that occur in both spellings, in the commoner one."""
+    columns: dict[str, pa.Array] = {}
+    for slots in (["subject", "object"], ["verb"]) if language.is_english else ():
+        words = sum_by((triples.select([slot, "count"]).rename_columns(["word", "count"]) for slot in slots), ["word"])
+        if spellings := commoner_spellings(words):
+            columns |= {slot: renamed(triples[slot], spellings) for slot in slots}
+    return (
+        sum_by([pa.table({name: columns.get(name, triples[name]) for name in triples.column_names})], list(SLOTS))
+        if columns
+        else triples
+    )
 
 
 def _triples_of_digest(digest: Digest) -> pa.Table:
@@ -53,12 +70,14 @@ def triples_of_counts(counts: Counts) -> pa.Table:
 
 def triples_of_tables(files: list[Path], read: ReadSettings) -> pa.Table:
     """The distinct rows of tables of triples, in the spelling under which words are counted. An open slot is null."""
+    language = language_of(read.language)
 
     def folded(file: Path) -> pa.Table:
         table = read_triples(file, read.columns)
-        return pa.table({slot: fold_all(table[slot].combine_chunks()) for slot in SLOTS} | {"count": table["count"]})
+        words = {slot: fold_all(table[slot].combine_chunks(), language) for slot in SLOTS}
+        return pa.table(words | {"verb": pc.replace_substring(words["verb"], "_", " "), "count": table["count"]})
 
-    table = sum_by(map(folded, files), list(SLOTS))
+    table = _in_one_spelling(sum_by(map(folded, files), list(SLOTS)), language)
     table = table.filter(pc.field("count") > 0)
     if not len(table):
         raise InputError(f"{files[0]} is empty: it holds no triples.")

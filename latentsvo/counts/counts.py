@@ -14,15 +14,16 @@ from scipy import sparse
 
 from latentsvo._base.errors import InputError
 from latentsvo._base.threads import threaded_map
-from latentsvo._base.words import SUFFIXES
+from latentsvo._base.words import label
 from latentsvo.counts.tally import Tally, tally
-from latentsvo.counts.vocabulary import Vocabularies, Vocabulary
+from latentsvo.counts.vocabulary import Forms, Vocabularies, Vocabulary
 from latentsvo.files import storage
 from latentsvo.files.opening import StrPath
 
 # What stands in a subject or object slot instead of a noun's number. Pronoun p is FIRST_PRONOUN - p.
 ABSENT, UNCOUNTED, FIRST_PRONOUN = -1, -2, -3
 MODIFIER_KINDS = ("adjective", "compound", "conjunct", "prepositional")
+PARTNER_KINDS = ("and", "or", "but", "close and", "close or", "close but")
 PHRASE_KINDS = {
     "adjective-noun": ("adjective", "noun"),
     "verb-object": ("verb", "noun"),
@@ -30,15 +31,20 @@ PHRASE_KINDS = {
     "triple": ("noun", "verb", "noun"),
 }
 """The word classes of each kind of phrase."""
+GRAMMAR = 2
+"""Which rules made the words and clauses of a corpus. Counts that were made by other rules do not add up."""
 NO_DEPENDENCIES = "has no dependencies (its HEAD column is empty), so it gives no triples. Parse it first."
 
-_WORDS = pa.schema({"vocabulary": pa.string(), "word": pa.string(), "number": pa.int64(), "frequency": pa.int64()})
+_WORDS = pa.schema(
+    {"vocabulary": pa.string(), "word": pa.string()} | dict.fromkeys(("number", "frequency", "count"), pa.int64())
+)
 _OFFSETS = {"subject": 256, "object": 256}  # added to stored values, as negative ones compress badly
 _COLUMNS = {
     "windows": ("word", "context"),
     "clauses": ("verb", "subject", "object"),
     "adjuncts": ("clause", "preposition", "noun"),
     "modifiers": ("noun", "kind", "modifier"),
+    "partners": ("verb", "kind", "partner"),
 }
 
 
@@ -80,6 +86,8 @@ class Counts:
     """A row of `clauses`, a preposition and its noun."""
     modifiers: Tally
     """A noun, a place in MODIFIER_KINDS, and an adjective (for the first kind) or a noun."""
+    partners: Tally
+    """A verb, a place in PARTNER_KINDS, and the verb that it is coordinated with: *raise or lower*."""
     about: dict[str, Any]
     """The settings, the input files and their size."""
     phrases: dict[str, PhraseCounts] = field(default_factory=dict)
@@ -103,12 +111,18 @@ class Counts:
 
     def labels(self) -> list[str]:
         """The rows of `windows` as labels such as ``race-n`` and ``run-v``."""
-        return [word + SUFFIXES[name] for name in ("noun", "verb", "adjective") for word in self.vocabulary(name).words]
+        return [label(word, name) for name in ("noun", "verb", "adjective") for word in self.vocabulary(name).words]
 
     def phrase_labels(self, kind: str) -> list[str]:
         """The phrases of one kind as labels such as ``red-j_car-n``."""
-        labels = [[word + SUFFIXES[name] for word in self.vocabulary(name).words] for name in PHRASE_KINDS[kind]]
+        labels = [[label(word, name) for word in self.vocabulary(name).words] for name in PHRASE_KINDS[kind]]
         return ["_".join(map(list.__getitem__, labels, numbers)) for numbers in self.phrases[kind].words.tolist()]
+
+    def vocabularies(self) -> Vocabularies:
+        """All of them, with the rules of the corpus's language for finding a word."""
+        return Vocabularies.in_language(
+            [getattr(self, name) for name in Vocabularies._fields], self.about.get("language")
+        )
 
     def vocabulary(self, word_class: str) -> Vocabulary:
         """The vocabulary of "noun", "verb", "adjective", "pronoun" or "preposition"."""
@@ -164,13 +178,17 @@ class Counts:
             words = folder.read("words", _read_table)
             vocabularies = {name: _from_words(words, name) for name in Vocabularies._fields}
             contexts = _from_words(words, "contexts").words
-            read = threaded_map(lambda name: folder.read(name, _from_gaps), _COLUMNS, 2)
-            cells, clauses, adjuncts, modifiers = read
+            stored = [name for name in _COLUMNS if name != "partners" or folder.manifest["format_version"] > 1]
+            read = dict(zip(stored, threaded_map(lambda name: folder.read(name, _from_gaps), stored, 2), strict=True))
+            cells, clauses, adjuncts, modifiers, partners = (
+                read.get(name, tally(np.zeros((3, 0)))) for name in _COLUMNS
+            )
             nouns, verbs, adjectives, pronouns, prepositions = map(len, vocabularies.values())
             argument = (FIRST_PRONOUN - pronouns + 1, nouns)
             _check_range(clauses, (0, verbs), argument, argument)
             _check_range(adjuncts, (0, len(clauses.counts)), (0, prepositions), (0, nouns))
             _check_range(modifiers, (0, nouns), (0, len(MODIFIER_KINDS)), (0, max(nouns, adjectives)))
+            _check_range(partners, (0, verbs), (0, len(PARTNER_KINDS)), (0, verbs))
             shape = (nouns + verbs + adjectives, len(contexts))
             sizes = {"noun": nouns, "verb": verbs, "adjective": adjectives, "context": len(contexts)}
             return cls(
@@ -180,6 +198,7 @@ class Counts:
                 clauses=clauses,
                 adjuncts=adjuncts,
                 modifiers=modifiers,
+                partners=partners,
                 about=folder.manifest["about"],
                 phrases={kind: _read_phrases(folder, kind, sizes) for kind in PHRASE_KINDS if kind in folder},
             )
@@ -223,23 +242,31 @@ def _read_table(file: Path) -> pa.Table:
 
 
 def _to_words(vocabularies: dict[str, Vocabulary]) -> pa.Table:
-    """A row for each lemma and for each of its forms. A form has no frequency."""
+    """A row for each lemma and for each of its forms. A lemma has a frequency, and a form a count."""
     tables = []
     for name, vocabulary in vocabularies.items():
         numbers = range(len(vocabulary))
         lemmas: dict[str, Any] = {"word": vocabulary.words, "number": numbers, "frequency": vocabulary.frequencies}
-        forms: dict[str, Any] = {"word": list(vocabulary.forms), "number": list(vocabulary.forms.values())}
+        forms: dict[str, Any] = dict(zip(("word", "number", "count"), vocabulary.forms, strict=True))
         for columns in (lemmas, forms):
             size = len(columns["word"])
-            table = pa.table({"vocabulary": pa.repeat(name, size), "frequency": pa.nulls(size)} | columns, _WORDS)
+            blank = {"vocabulary": pa.repeat(name, size), "frequency": pa.nulls(size), "count": pa.nulls(size)}
+            table = pa.table(blank | columns, _WORDS)
             tables.append(table.sort_by([("number", "ascending"), ("word", "ascending")]))
     return pa.concat_tables(tables)
 
 
 def _from_words(table: pa.Table, name: str) -> Vocabulary:
     table = table.filter(pc.equal(table["vocabulary"], name))
-    lemmas, forms = table.drop_null().to_pydict(), table.filter(table["frequency"].is_null()).to_pydict()
-    return Vocabulary(lemmas["word"], lemmas["frequency"], dict(zip(forms["word"], forms["number"], strict=True)))
+    is_form = table["frequency"].is_null()
+    lemmas, forms = table.filter(pc.invert(is_form)).to_pydict(), table.filter(is_form).to_pydict()
+    if "count" not in forms:
+        return Vocabulary.from_format_1(
+            lemmas["word"], lemmas["frequency"], dict(zip(forms["word"], forms["number"], strict=True))
+        )
+    return Vocabulary(
+        lemmas["word"], lemmas["frequency"], Forms.of(zip(forms["word"], forms["number"], forms["count"], strict=True))
+    )
 
 
 def _to_gaps(rows: Tally, names: tuple[str, ...]) -> pa.Table:

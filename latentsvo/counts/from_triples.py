@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
 
-from latentsvo._base.words import SUFFIXES
+from latentsvo._base.words import label
 from latentsvo.counts.counts import ABSENT, FIRST_PRONOUN, UNCOUNTED, Counts
 from latentsvo.counts.ranking import commonest, sum_by
 from latentsvo.counts.settings import CountSettings
@@ -22,7 +22,7 @@ UNTAGGED_PRONOUNS = re.findall(
 )
 
 
-def count_triples(table: pa.Table, settings: CountSettings, files: list[str]) -> Counts:
+def count_triples(table: pa.Table, settings: CountSettings, about: dict[str, Any]) -> Counts:
     """From distinct rows of subject, verb, object and count. A word's contexts are the other words of its triples."""
 
     def vocabulary(slots: list[str], wanted: Any, size: int) -> Vocabulary:
@@ -57,14 +57,15 @@ def count_triples(table: pa.Table, settings: CountSettings, files: list[str]) ->
         clauses=clauses,
         adjuncts=no_rows,
         modifiers=no_rows,
-        about={"settings": vars(settings), "files": files, "parsed": True},
+        partners=no_rows,
+        about={"settings": vars(settings), **about, "parsed": True},
     )
 
 
 def own_contexts(clauses: Tally, nouns: Vocabulary, verbs: Vocabulary, size: int) -> tuple[list[str], sparse.csr_array]:
     """The commonest contexts among: a noun in the same triple, being a verb's subject, and being its object."""
-    labels = [noun + SUFFIXES["noun"] for noun in nouns.words]
-    labels += [f"{role}-of:{verb}{SUFFIXES['verb']}" for role in ("subject", "object") for verb in verbs.words]
+    labels = [label(noun, "noun") for noun in nouns.words]
+    labels += [f"{role}-of:{label(verb, 'verb')}" for role in ("subject", "object") for verb in verbs.words]
     verb, subject, object_ = clauses.columns
     verb_row = subject_of = len(nouns) + verb
     object_of = subject_of + len(verbs)

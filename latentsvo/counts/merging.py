@@ -1,14 +1,18 @@
 """Adding up the Counts of separate corpora."""
 
 import logging
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from latentsvo._base.errors import InputError
+from latentsvo._base.languages import language_of
+from latentsvo._base.words import SUFFIXES, label
 from latentsvo.counts.counts import (
     ABSENT,
     FIRST_PRONOUN,
@@ -20,10 +24,10 @@ from latentsvo.counts.counts import (
     from_cells,
     to_cells,
 )
-from latentsvo.counts.ranking import commonest, sum_by
+from latentsvo.counts.ranking import commoner_spellings, commonest, renamed, sum_by
 from latentsvo.counts.settings import CountSettings
 from latentsvo.counts.tally import Tally, tally
-from latentsvo.counts.vocabulary import Vocabulary
+from latentsvo.counts.vocabulary import Forms, Vocabulary
 from latentsvo.files.opening import StrPath
 
 _WORDS = pa.schema({"word": pa.string(), "count": pa.int64()})
@@ -38,10 +42,14 @@ def merge(sources: Iterable[Counts | StrPath]) -> Counts:
     """
     inputs = _load(sources)
     settings = _common_settings(inputs)
-    vocabularies = {name: _vocabulary(inputs, name, size) for name, size in settings.class_sizes().items()}
-    totals = (pa.table({"word": counts.contexts, "count": counts.windows.sum(axis=0)}, _WORDS) for counts in inputs)
-    contexts = commonest(sum_by(totals, ["word"]), settings.contexts)["word"].to_pylist()
-    recoded = [_Recoded(counts, vocabularies, contexts) for counts in inputs]
+    code = _common_language(inputs)
+    totals = sum_by((pa.table({"word": c.contexts, "count": c.windows.sum(axis=0)}, _WORDS) for c in inputs), ["word"])
+    spellings = _spellings(inputs, totals) if language_of(code).is_english else {}
+    vocabularies = {
+        name: _vocabulary(inputs, name, size, spellings.get(name, {})) for name, size in settings.class_sizes().items()
+    }
+    contexts = commonest(_respelt([totals], spellings.get("context", {})), settings.contexts)["word"].to_pylist()
+    recoded = [_Recoded(counts, vocabularies, contexts, spellings) for counts in inputs]
     _note_cuts(recoded)
 
     clauses = _sum(each.clauses() for each in recoded)
@@ -52,8 +60,10 @@ def merge(sources: Iterable[Counts | StrPath]) -> Counts:
         "files": [name for counts in inputs for name in counts.about["files"]],
         "parsed": any(counts.about["parsed"] for counts in inputs),
         "merged": len(inputs),
+        "language": code,
     }
     about |= {size: sum(c.about[size] for c in inputs) for size in ("tokens", "sentences") if size in inputs[0].about}
+    about |= {name: value for name, value in inputs[0].about.items() if name == "grammar"}
     return Counts(
         **{f"{name}s": vocabulary for name, vocabulary in vocabularies.items()},
         contexts=contexts,
@@ -61,6 +71,7 @@ def merge(sources: Iterable[Counts | StrPath]) -> Counts:
         clauses=clauses,
         adjuncts=attach(adjuncts, clauses),
         modifiers=_sum(each.modifiers() for each in recoded),
+        partners=_sum(each.partners() for each in recoded),
         about=about,
         phrases={k: _phrases(recoded, k, settings.phrases, len(contexts)) for k in PHRASE_KINDS if settings.phrases},
     )
@@ -77,6 +88,11 @@ def _load(sources: Iterable[Counts | StrPath]) -> list[Counts]:
 def _common_settings(inputs: list[Counts]) -> CountSettings:
     if len({"tokens" in counts.about for counts in inputs}) > 1:
         raise InputError("The Counts of a table of triples and of a corpus have different contexts, and do not add up.")
+    if len({counts.about.get("grammar") for counts in inputs}) > 1:
+        raise InputError(
+            "Some of these Counts were made by latentsvo 0.1, which counted `give up` as `give` and `rely on` without "
+            "its object, so they do not add up with newer ones. Count their corpus again."
+        )
     each = [CountSettings(**counts.about["settings"]) for counts in inputs]
     if len(windows := sorted({settings.window for settings in each})) > 1:
         raise InputError(f"These Counts have windows of {windows[0]} and {windows[-1]}. Count all with one --window.")
@@ -88,30 +104,54 @@ def _common_settings(inputs: list[Counts]) -> CountSettings:
     return CountSettings(**largest)
 
 
+def _common_language(inputs: list[Counts]) -> str | None:
+    codes = sorted({code for counts in inputs if (code := counts.about.get("language"))})
+    if len(codes) > 1:
+        raise InputError(f"These Counts are in different languages ({', '.join(codes)}), and do not add up.")
+    return codes[0] if codes else None
+
+
+def _word_tables(inputs: list[Counts], word_class: str) -> list[pa.Table]:
+    known = [counts.vocabulary(word_class) for counts in inputs]
+    return [pa.table({"word": each.words, "count": each.frequencies}, _WORDS) for each in known]
+
+
+def _spellings(inputs: list[Counts], contexts: pa.Table) -> dict[str, dict[str, str]]:
+    """For each class of words and for the contexts: what those in the rarer of two spellings are counted as."""
+    words = {name: pa.concat_tables(_word_tables(inputs, name)) for name in ("noun", "verb", "adjective")}
+    adverbs = contexts.filter(pc.ends_with(contexts["word"], SUFFIXES["adverb"]))
+    words["adverb"] = adverbs.set_column(0, "word", pc.utf8_slice_codeunits(adverbs["word"], 0, -2))
+    found = {name: commoner_spellings(table) for name, table in words.items()}
+    labels = {label(rarer, name): label(word, name) for name, each in found.items() for rarer, word in each.items()}
+    return found | {"context": labels}
+
+
+def _respelt(tables: list[pa.Table], spellings: dict[str, str]) -> pa.Table:
+    return sum_by((table.set_column(0, "word", renamed(table["word"], spellings)) for table in tables), ["word"])
+
+
 def _argument_counts(counts: Counts) -> np.ndarray:
     nouns = np.maximum(counts.clauses.columns[1:], -1).ravel() + 1
     return np.bincount(nouns, np.tile(counts.clauses.counts, 2), len(counts.nouns) + 1)[1:]
 
 
-def _vocabulary(inputs: list[Counts], word_class: str, size: int) -> Vocabulary:
+def _vocabulary(inputs: list[Counts], word_class: str, size: int, spellings: dict[str, str]) -> Vocabulary:
     """The commonest words of a class, ranked as `count` ranks them."""
-    known = [counts.vocabulary(word_class) for counts in inputs]
-    tables = [pa.table({"word": each.words, "count": each.frequencies}, _WORDS) for each in known]
+    tables = _word_tables(inputs, word_class)
     if word_class == "noun":
         tables = [t.append_column("as_argument", [_argument_counts(c)]) for t, c in zip(tables, inputs, strict=True)]
-    ranked = commonest(sum_by(tables, ["word"]), size)
-    words = ranked["word"].to_pylist()
-    numbers = {word: number for number, word in enumerate(words)}
-    lemmas = {word for each in known for word in each.words if word not in each.forms}
-    readings = [(form, numbers.get(each.words[number], -1)) for each in known for form, number in each.forms.items()]
-    # A form stays itself if it is so anywhere. Otherwise its commonest lemma comes last, and stays.
-    forms = {form: number for form, number in sorted(readings, reverse=True) if number >= 0 and form not in lemmas}
-    return Vocabulary(words, ranked["count"].to_pylist(), forms)
+    ranked = commonest(_respelt(tables, spellings), size).to_pydict()
+    forms: Counter[tuple[str, int]] = Counter()
+    for known in (counts.vocabulary(word_class) for counts in inputs):
+        new = _places(known.words, ranked["word"], spellings).tolist()
+        for form, number, count in known.forms.rows():
+            forms[form, new[number]] += count
+    return Vocabulary(ranked["word"], ranked["count"], Forms.of((*key, n) for key, n in forms.items() if key[1] >= 0))
 
 
-def _places(words: list[str], among: list[str]) -> np.ndarray:
+def _places(words: list[str], among: list[str], spellings: dict[str, str]) -> np.ndarray:
     places = {word: place for place, word in enumerate(among)}
-    return np.array([places.get(word, -1) for word in words], np.int32)
+    return np.array([places.get(spellings.get(word, word), -1) for word in words], np.int32)
 
 
 def _rows(columns: Sequence[np.ndarray], counts: np.ndarray, needed: Sequence[int]) -> Tally:
@@ -128,10 +168,17 @@ def _sum(tallies: Iterable[Tally]) -> Tally:
 class _Recoded:
     """One input in the numbers of the merged vocabularies. Its rows are not yet sorted or distinct."""
 
-    def __init__(self, counts: Counts, vocabularies: dict[str, Vocabulary], contexts: list[str]) -> None:
-        self.counts, self.sizes = counts, {name: len(merged) for name, merged in vocabularies.items()}
-        self.new = {name: _places(counts.vocabulary(name).words, each.words) for name, each in vocabularies.items()}
-        self.new["context"], self.sizes["context"] = _places(counts.contexts, contexts), len(contexts)
+    def __init__(
+        self,
+        counts: Counts,
+        vocabularies: dict[str, Vocabulary],
+        contexts: list[str],
+        spellings: dict[str, dict[str, str]],
+    ) -> None:
+        merged = {name: each.words for name, each in vocabularies.items()} | {"context": contexts}
+        own = {name: counts.vocabulary(name).words for name in vocabularies} | {"context": counts.contexts}
+        self.counts, self.sizes = counts, {name: len(words) for name, words in merged.items()}
+        self.new = {name: _places(own[name], words, spellings.get(name, {})) for name, words in merged.items()}
 
     def _clause_columns(self) -> list[np.ndarray]:
         nouns, pronouns = self.new["noun"], self.new["pronoun"][::-1]
@@ -157,6 +204,10 @@ class _Recoded:
         (noun, kind, modifier), counts = self.counts.modifiers
         words = np.r_[self.new["adjective"], self.new["noun"]][modifier + (kind > 0) * len(self.new["adjective"])]
         return _rows([self.new["noun"][noun], kind, words], counts, [0, 2])
+
+    def partners(self) -> Tally:
+        (verb, kind, partner), counts = self.counts.partners
+        return _rows([self.new["verb"][verb], kind, self.new["verb"][partner]], counts, [0, 2])
 
     def windows(self) -> Tally:
         starts = {"noun": 0, "verb": self.sizes["noun"], "adjective": self.sizes["noun"] + self.sizes["verb"]}

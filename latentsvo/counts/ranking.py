@@ -5,6 +5,8 @@ from collections.abc import Iterable
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from latentsvo._base import english
+
 _BATCH = 1 << 22
 
 
@@ -27,6 +29,18 @@ def sum_by(tables: Iterable[pa.Table], keys: list[str]) -> pa.Table:
             waiting = [reduce(waiting)]
             size = len(waiting[0])
     return reduce(waiting)
+
+
+def commoner_spellings(words: pa.Table) -> dict[str, str]:
+    """`english.commoner_spellings` for a table of ``word`` and ``count``."""
+    firsts = pc.list_element(pc.split_pattern(words["word"], " ", max_splits=1), 0)
+    both = words.filter(pc.is_in(firsts, pa.array(english.spellings()))).to_pydict()
+    return english.commoner_spellings(zip(both["word"], both["count"], strict=True))
+
+
+def renamed(words: pa.Array, names: dict[str, str]) -> pa.Array:
+    places = pc.index_in(words, pa.array(names, pa.string()))
+    return pc.coalesce(pa.array(names.values(), pa.string()).take(places), words) if names else words
 
 
 def commonest(words: pa.Table, size: int) -> pa.Table:

@@ -16,8 +16,8 @@ USUAL_PHRASES = 100_000
 class CountSettings:
     """How many of the commonest words are counted, and how far a window reaches either side."""
 
-    nouns: int = setting(20_000, "How many of the commonest nouns to keep.")
-    verbs: int = setting(5_000, "Likewise for verbs.")
+    nouns: int = setting(25_000, "How many of the commonest nouns to keep.")
+    verbs: int = setting(7_000, "Likewise for verbs.")
     adjectives: int = setting(3_000, "Likewise for adjectives.")
     contexts: int = setting(2_000, "Likewise for context words.")
     window: int = setting(5, "How many tokens either side are context.")

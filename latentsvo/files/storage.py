@@ -20,7 +20,7 @@ from latentsvo._base.errors import InputError
 from latentsvo.files.opening import StrPath
 
 MANIFEST = "manifest.json"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 _DAMAGE = (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, RecursionError, StopIteration)
 """What is raised where a stored entry is missing, misshapen or out of range."""

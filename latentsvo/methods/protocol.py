@@ -68,7 +68,7 @@ class Method(ABC):
     adjectives = False
     """Whether it composes all the words of a field such as ``private company``, and not just the head."""
     lenient = False
-    """Whether it still scores a triple with an unknown argument, as if the slot were open."""
+    """Whether it still answers a single query with an unknown argument, as if the slot were open."""
     outside_vectors = False
     """Whether it uses the vectors given to `train`, in place of the counted ones."""
     phrases = False
@@ -98,6 +98,10 @@ class Method(ABC):
     def plausibilities(self, phrases: Phrases) -> np.ndarray:
         """One score for each phrase: the higher, the more plausible."""
         raise NotImplementedError
+
+    def log_odds(self, phrases: Phrases) -> np.ndarray:
+        """`plausibilities` on a scale of logarithms, up to a constant."""
+        return self.plausibilities(phrases)
 
     def fillers(self, phrase: Phrases, slot: int) -> np.ndarray:
         """The log-probability, up to a constant, of each noun or verb in one slot (0, 1 or 2) of a single phrase."""

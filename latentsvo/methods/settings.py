@@ -5,12 +5,14 @@ from dataclasses import dataclass
 from latentsvo._base.errors import InputError, check_whole
 from latentsvo._base.settings import setting
 
+RANK = 300
+
 
 @dataclass(frozen=True)
 class TrainSettings:
     """What `train` builds. The defaults were chosen on development sets and held-out triples: see docs/methods.md."""
 
-    rank: int = setting(300, "The number of noun factors.")
+    rank: int | None = setting(None, f"The number of noun factors. None: {RANK}, or fewer for a small corpus.")
     nouns: int | None = setting(None, "Use only the commonest nouns. None: all that were counted.")
     contexts: int | None = setting(None, "Use only the commonest contexts. None: all that were counted.")
     verbs: int = setting(1_000, "How many of the commonest verbs a query ranks.")

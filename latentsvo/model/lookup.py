@@ -1,105 +1,114 @@
-"""From the words that a user types to a model's numbers."""
+"""From the triples that a user types to a model's numbers."""
 
-import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 
-from latentsvo._base.errors import InputError, either
-from latentsvo._base.words import SLOTS, Triple, fold
+from latentsvo._base.errors import InputError, either, excerpt
+from latentsvo._base.words import SLOTS, Triple
 from latentsvo.counts.vocabulary import Vocabularies
 from latentsvo.methods.protocol import OPEN, UNKNOWN, Phrases
+from latentsvo.model.fields import MAX_WORDS, Field, FieldReader
 
-_MAX_FIELD_WORDS = 30
+_PRIOR_POWER = 0.3
+"""How much the commonness of a form's readings counts, beside the log-odds of the triples that they make."""
+_KEPT_FIELDS = 1 << 18
 
 
-def is_blank(field: str | None) -> bool:
-    return field is None or (isinstance(field, str) and field.strip() in ("", "_"))
+class Readings(NamedTuple):
+    """How some triples were read."""
+
+    phrases: Phrases
+    unknown: np.ndarray
+    """(n, 3): which fields, as they were typed, have a head that the model lacks."""
+    altered: np.ndarray
+    """Which triples were read with more than a change of case or inflection, or by a choice between two readings."""
 
 
 class Reader:
-    """Reads the fields of triples with a model's vocabularies."""
+    """Reads triples with a model's vocabularies. `log_odds` rates phrases, to choose between the readings of a form."""
 
-    def __init__(self, words: Vocabularies) -> None:
-        self.nouns, self.verbs, self.adjectives, self.pronouns, self.prepositions = words
-        self.of_slot = words.of_slot
+    def __init__(self, words: Vocabularies, log_odds: Callable[[Phrases], np.ndarray]) -> None:
+        self._words, self._log_odds, self._fields = words, log_odds, FieldReader(words)
+        self._field = lru_cache(_KEPT_FIELDS)(self._fields.read)
+        self._agents = words.verbs.language.agents.split()
 
-    def encode(self, triples: Sequence[Triple]) -> Phrases:
+    def read(self, triples: Sequence[Triple]) -> Readings:
         """Number the words of triples. `_`, None and pronouns are OPEN, and words that were not counted UNKNOWN."""
         for triple in triples:
             if isinstance(triple, str) or len(triple) != 3:
                 raise InputError(f"Expected a (subject, verb, object) tuple, found {triple!r}.")
-        heads = np.empty((len(triples), 3), np.int64)
-        others: dict[tuple[int, int], list[int]] = {}
+        heads, (plain, simple) = np.empty((len(triples), 3), np.int64), np.empty((2, len(triples), 3), bool)
         for column, slot in enumerate(SLOTS):
-            fields = [triple[column] for triple in triples]
-            known = {field: self._field(field, slot) for field in set(fields)}
-            heads[:, column] = [known[field][0] for field in fields]
-            others |= {(row, column): known[field][1] for row, field in enumerate(fields) if known[field][1]}
-        modifiers = np.full((len(triples), 3, max(map(len, others.values()), default=0)), OPEN, np.int64)
-        for place, rows in others.items():
-            modifiers[place][: len(rows)] = rows
-        return Phrases(heads, modifiers)
+            places: dict[str | None, int] = {}
+            codes = np.array([places.setdefault(triple[column], len(places)) for triple in triples], np.intp)
+            if wrong := [word for word in places if word is not None and not isinstance(word, str)]:
+                raise InputError(f"Expected a word or None as the {slot}, found {wrong[0]!r}.")
+            fields = [self._field(word, slot == "verb") for word in places]
+            heads[:, column] = np.take([next(iter(field.readings)) for field in fields], codes)
+            plain[:, column] = np.take([field.is_plain and len(field.readings) == 1 for field in fields], codes)
+            simple[:, column] = np.take([not (word or "").isupper() for word in places], codes)
+        unknown, altered = heads == UNKNOWN, plain.sum(axis=1) < len(SLOTS)
+        others = {}
+        for row in np.flatnonzero(altered | ~simple[:, 1]).tolist():
+            # If the verb is in capitals too, they mean nothing.
+            fields = [
+                self._field(word, slot == "verb", simple[row, 1])
+                for word, slot in zip(triples[row], SLOTS, strict=True)
+            ]
+            unknown[row] = [UNKNOWN in field.readings for field in fields]
+            altered[row] = not all(field.is_plain and len(field.readings) == 1 for field in fields)
+            others[row] = self._as_active(*fields)
+        modifiers = np.full(
+            (len(triples), 3, max((len(f.modifiers) for each in others.values() for f in each), default=0)), OPEN
+        )
+        for row, active in others.items():
+            for column, field in enumerate(active):
+                modifiers[row, column, : len(field.modifiers)] = field.modifiers
+        if others:
+            heads[list(others)] = self._choose(list(others.values()))
+        return Readings(Phrases(heads, modifiers), unknown, altered)
 
-    def _field(self, field: str | None, slot: str) -> tuple[int, list[int]]:
-        """The number of a field's head, and the vector rows of its other words."""
-        if field is not None and not isinstance(field, str):
-            raise InputError(f"Expected a word or None as the {slot}, found {field!r}.")
-        if field is None or is_blank(field):
-            return OPEN, []
-        if (whole := self._word(field, slot)) != UNKNOWN:
-            return whole, []
-        if (joined := self._word(field.replace("-", ""), slot)) != UNKNOWN:
-            return joined, []
-        words = re.findall(r"[^\W_]+", re.sub(r"['’]s\b", "", fold(field)))
-        if len(words) > _MAX_FIELD_WORDS:
-            raise InputError(f"The {slot} {field[:40]!r}... is over the limit of {_MAX_FIELD_WORDS} words.")
-        numbers = [self._word(word, slot) for word in words]
-        head = self._head(words, numbers, slot)
-        rows = [self._row(word) for place, word in enumerate(words) if place != head]
-        return UNKNOWN if head is None else numbers[head], [row for row in rows if row is not None]
+    def _as_active(self, subject: Field, verb: Field, object_: Field) -> tuple[Field, Field, Field]:
+        """A passive turned round, and a preposition in front of the object given to its verb."""
+        preposition, is_open = verb.preposition or object_.preposition, Field({OPEN: 1})
+        if preposition in self._agents and (verb.has_passive_auxiliary or verb.is_participle):
+            return object_, verb, subject
+        if (
+            verb.has_passive_auxiliary and self._words.verbs.language.is_english
+        ):  # "she was given a book" keeps its object
+            return is_open, verb, subject if preposition or OPEN in object_.readings else object_
+        if object_.preposition and min(verb.readings) >= 0:
+            joined = {self._fields.with_preposition(each, preposition): n for each, n in verb.readings.items()}
+            verb = verb._replace(readings={each: n for each, n in joined.items() if each is not None} or verb.readings)
+        return subject, verb, object_
 
-    def _head(self, words: list[str], numbers: list[int], slot: str) -> int | None:
-        """The last verb (will *give* up) or noun (tea *cup* of china) before any preposition."""
-        stop = next((place for place in range(1, len(words)) if self._is_preposition(words[place])), len(words))
-        if slot == "verb":
-            verbs = [place for place in range(stop) if numbers[place] >= 0]
-            # In "take place" the last word is a verb too, but more often a noun.
-            mostly = [p for p in verbs if self.verbs.frequency(words[p]) > self.nouns.frequency(words[p])]
-            return max(mostly or verbs, default=None)
-        after_a_noun = (place for place in range(1, stop) if numbers[place] == OPEN and numbers[place - 1] >= 0)
-        stop = next(after_a_noun, stop)  # "food that I bought"
-        for place in reversed(range(stop)):
-            if numbers[place] != UNKNOWN and (numbers[place] != OPEN or place == stop - 1):
-                return place
-            if words[place] not in self.adjectives:
-                break
-        return None
+    def _choose(self, triples: list[tuple[Field, Field, Field]]) -> np.ndarray:
+        """The likeliest reading of each: *police found body* has *find*, and *monk found abbey* has *found*."""
+        choices = [list(product(*(field.readings.items() for field in fields))) for fields in triples]
+        rows = np.repeat(np.arange(len(triples)), list(map(len, choices)))
+        heads, weights = np.array([choice for each in choices for choice in each]).transpose(2, 0, 1)
+        scores = _PRIOR_POWER * np.log(weights).sum(axis=1)
+        is_open = (np.bincount(rows)[rows] > 1) & (heads[:, 1] >= 0) & (heads[:, [0, 2]] >= 0).any(axis=1)
+        if is_open.any():
+            scores[is_open] += np.nan_to_num(self._log_odds(Phrases.of(*np.maximum(heads[is_open], OPEN).T)), nan=-1e9)
+        order = np.lexsort((-scores, rows))
+        return heads[order[np.searchsorted(rows, np.arange(len(triples)))]]
 
-    def _word(self, word: str, slot: str) -> int:
-        if slot != "verb" and self.pronouns.frequency(word) > self.nouns.frequency(word):
-            return OPEN
-        number = self.of_slot(slot).find(word)
-        return UNKNOWN if number is None else number
-
-    def _is_preposition(self, word: str) -> bool:
-        return self.prepositions.frequency(word) > self.nouns.frequency(word)
-
-    def _row(self, word: str) -> int | None:
-        """A modifier's row in the word vectors, in the class where it is commonest. Function words have none."""
-        classes = [self.nouns, self.verbs, self.adjectives, self.pronouns, self.prepositions]
-        frequencies = [vocabulary.frequency(word) for vocabulary in classes]
-        if frequencies[0] or frequencies[2]:
-            frequencies[1] = 0
-        best = frequencies.index(max(frequencies))
-        number = classes[best].find(word)
-        return None if number is None or best > 2 else sum(map(len, classes[:best])) + number
+    def lemmas(self, heads: Sequence[int]) -> list[str]:
+        """A phrase in words, with ``_`` for an open slot."""
+        return [self._words.of_slot(slot).words[n] if n >= 0 else "_" for slot, n in zip(SLOTS, heads, strict=True)]
 
     def complaint(self, word: str, slot: str) -> str:
         """Say that a word is unknown, and what may have been meant."""
-        vocabulary = self.of_slot(slot)
-        name, other = ("verbs", self.nouns) if slot == "verb" else ("nouns", self.verbs)
-        message = f"Unknown {slot} {word!r}: it is not among the model's {len(vocabulary):,} {name}."
+        if len(word.split()) > MAX_WORDS:
+            return f"The {slot} {excerpt(word)} is over the limit of {MAX_WORDS} words."
+        vocabulary = self._words.of_slot(slot)
+        name, other = ("verbs", self._words.nouns) if slot == "verb" else ("nouns", self._words.verbs)
+        message = f"Unknown {slot} {excerpt(word)}: it is not among the model's {len(vocabulary):,} {name}."
         if word in other:
             message += f" It is a {'noun' if slot == 'verb' else 'verb'}; the order is subject, verb, object."
         if near := vocabulary.near(word):

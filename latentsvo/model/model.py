@@ -4,21 +4,23 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Callable, Mapping, Sequence
+from itertools import islice
 from typing import Any, Literal
 
 import numpy as np
 
 from latentsvo._base.arrays import runs
 from latentsvo._base.errors import InputError, UnknownWordError, either, whole
-from latentsvo._base.words import SLOTS, Triple, fold
+from latentsvo._base.words import SLOTS, Triple
 from latentsvo.counts.vocabulary import Vocabularies, Vocabulary
 from latentsvo.files import storage
 from latentsvo.files.opening import StrPath
 from latentsvo.files.render import html_table
 from latentsvo.methods import catalog
 from latentsvo.methods.learned import Learned, Shape
-from latentsvo.methods.protocol import OPEN, UNKNOWN, Explanation, Method, Phrases
-from latentsvo.model.lookup import Reader, is_blank
+from latentsvo.methods.protocol import OPEN, Explanation, Method, Phrases
+from latentsvo.model.fields import is_blank
+from latentsvo.model.lookup import Reader, Readings
 
 _BATCH = 2048
 _ACTIONS = {"plausibilities": "rate a single triple", "explain": "explain", "to_tucker": "give a Tucker tensor"}
@@ -34,7 +36,7 @@ class Model:
     def __init__(
         self, words: Vocabularies, arrays: Mapping[str, np.ndarray], about: Mapping[str, Any], source: str = "The model"
     ) -> None:
-        self.words, self.arrays, self.reader = words, arrays, Reader(words)
+        self.words, self.arrays, self.reader = words, arrays, Reader(words, self._log_odds)
         self.about = about
         """The settings, the sets of arrays that were learned (``parts``), and the counts behind them."""
         held = {needed for needed in catalog.needs_of(catalog.METHODS) if needed.name in about["parts"]}
@@ -119,23 +121,32 @@ class Model:
             self._query(triple, name, needs_verb=blanks != [1]), blanks[0]
         )
         odds = np.exp(logs - np.max(logs, initial=-1e30, where=~np.isnan(logs)))
-        words = self.verbs if blanks == [1] else self.nouns
+        words = self.words.of_slot(SLOTS[blanks[0]])
         return self._best(words, odds / (np.nansum(odds) or 1), topn, name, triple)
 
     def similarities(self, first: Sequence[Triple], second: Sequence[Triple], method: str | None = None) -> np.ndarray:
-        """`similarity` of many pairs at once, with NaN for a pair that cannot be scored.
-
-        A lenient method leaves the slot of an unknown argument open here, without a word.
-        """
+        """`similarity` of many pairs at once, with NaN for one that has an unknown word or cannot be scored."""
         if len(first) != len(second):
             raise InputError(f"Expected as many second triples as first ones, found {len(second)} and {len(first)}.")
-        name = self._choose(method)
-        return self._in_batches(self._method(name).similarities, name, first, second)
+        return self.scores([self.reader.read(first), self.reader.read(second)], method)
 
     def plausibilities(self, triples: Sequence[Triple], method: str | None = None) -> np.ndarray:
-        """`plausibility` of many triples at once, with NaN for one that cannot be scored."""
+        """`plausibility` of many triples at once, with NaN for one that has an unknown word or cannot be scored."""
+        return self.scores([self.reader.read(triples)], method)
+
+    def scores(self, sides: Sequence[Readings], method: str | None = None) -> np.ndarray:
+        """The plausibilities of triples that `reader` has read or, given two sides, their similarities."""
         name = self._choose(method)
-        return self._in_batches(self._method(name, "plausibilities").plausibilities, name, triples)
+        score: Callable[..., np.ndarray] = self._method(name).similarities
+        if len(sides) == 1:
+            score = self._method(name, "plausibilities").plausibilities
+        usable = np.flatnonzero(~np.any([side.unknown for side in sides], axis=(0, 2)))
+        # Phrases with the same verbs share work, so they go into the same batch.
+        usable = usable[np.lexsort([side.phrases.heads[usable, 1] for side in reversed(sides)])]
+        scores = np.full(len(sides[0].phrases), np.nan)
+        for batch in (usable[run] for run in runs(len(usable), _BATCH)):
+            scores[batch] = score(*(side.phrases[batch] for side in sides))
+        return scores
 
     def explain(
         self, subject: str | None, verb: str, object: str | None, topn: int = 5, method: str | None = None
@@ -168,9 +179,11 @@ class Model:
     @classmethod
     def load(cls, path: StrPath) -> Model:
         with storage.opened(path, "model") as folder:
-            words = Vocabularies(**{name: Vocabulary(**each) for name, each in folder.json("words").items()})
+            stored, about = folder.json("words"), folder.manifest["about"]
+            each = [Vocabulary.from_json(stored[name]) for name in Vocabularies._fields]
+            words = Vocabularies.in_language(each, about["counts"].get("language"))
             arrays = {name: folder.array(name) for name in folder.manifest["files"] if name != "words"}
-            return cls(words, arrays, folder.manifest["about"], str(folder.path))
+            return cls(words, arrays, about, str(folder.path))
 
     def _choose(self, method: str | None, preferred: str = "") -> str:
         if method is None:
@@ -186,52 +199,49 @@ class Model:
 
     def _query(self, triple: Triple, name: str, needs_verb: bool = True) -> Phrases:
         """One triple as numbers. Only a lenient method takes an unknown argument, and none takes a misspelt one."""
-        phrase = self.reader.encode([triple])
+        phrase, (unknown,), (is_altered,) = self.reader.read([triple])
         if needs_verb and phrase.heads[0, 1] == OPEN:
             raise InputError(f"Expected a verb between the subject and the object, found {triple[1]!r}.")
-        complaints, refused = [], False
-        for slot, word, number in zip(SLOTS, triple, phrase.heads[0], strict=True):
-            vocabulary = self.words.of_slot(slot)
-            if word is not None and number == UNKNOWN:
-                complaints.append(self.reader.complaint(word, slot))
-                refused |= slot == "verb" or not catalog.METHODS[name].lenient or vocabulary.is_misspelt(word)
-            elif word is not None and number >= 0 and vocabulary.words[number] != fold(word):
-                _log.info("Reading the %s %r as %r.", slot, word, vocabulary.words[number])
-        if refused or (complaints and (phrase.heads[0, [0, 2]] < 0).all()):
+        lacking = [(str(word), slot) for word, slot, flag in zip(triple, SLOTS, unknown, strict=True) if flag]
+        complaints = [self.reader.complaint(*each) for each in lacking]
+        if lacking and (
+            not catalog.METHODS[name].lenient
+            or (phrase.heads[0, [0, 2]] < 0).all()
+            or any(slot == "verb" or self.words.nouns.is_misspelt(word) for word, slot in lacking)
+        ):
             raise UnknownWordError(" ".join(complaints))
         for complaint in complaints:
             _log.warning("%s The slot is left open.", complaint)
+        typed, read = " ".join(word or "_" for word in triple), " ".join(self.reader.lemmas(phrase.heads[0].tolist()))
+        if is_altered or (typed.lower() != read and not lacking):
+            _log.log(logging.WARNING if is_altered else logging.INFO, "Reading %r as %r.", typed, read)
         return phrase
 
-    def _in_batches(self, score: Callable[..., np.ndarray], name: str, *sides: Sequence[Triple]) -> np.ndarray:
-        phrases = [self.reader.encode(triples) for triples in sides]
-        unknown = np.any([side.heads == UNKNOWN for side in phrases], axis=0)
-        usable = np.flatnonzero(~(unknown[:, 1] if catalog.METHODS[name].lenient else unknown.any(axis=1)))
-        # Phrases with the same verbs share work, so they go into the same batch.
-        usable = usable[np.lexsort([side.heads[usable, 1] for side in reversed(phrases)])]
-        scores = np.full(len(unknown), np.nan)
-        for batch in (usable[run] for run in runs(len(usable), _BATCH)):
-            scores[batch] = score(*(side[batch] for side in phrases))
-        return scores
+    def _log_odds(self, phrases: Phrases) -> np.ndarray:
+        """By the model's best method that can rate a triple. Every method then reads a triple in the same way."""
+        able = [name for name in (self.best_method, *self.methods) if catalog.METHODS[name].can("plausibilities")]
+        return self._method(able[0]).log_odds(phrases) if able else np.zeros(len(phrases))
 
     def _closest(self, phrase: Phrases, topn: int, name: str, triple: Triple) -> list[tuple[str, float]]:
         scores = self._method(name).rank_verbs(phrase)
         scores[np.arange(len(scores)) == phrase.heads[0, 1]] = np.nan
         if len(scores) == 1 and np.isnan(scores[0]):
             _log.warning("There is no other verb to rank.")
-        return self._best(self.verbs, scores, topn, name, triple)
+        return self._best(self.words.verbs, scores, topn, name, triple)
 
     def _best(
-        self, words: list[str], scores: np.ndarray, topn: int, name: str, triple: Triple
+        self, words: Vocabulary, scores: np.ndarray, topn: int, name: str, triple: Triple
     ) -> list[tuple[str, float]]:
         if len(scores) > 1 and np.isnan(scores).all():
             raise self._all_zeros(name, triple)
-        order = np.argsort(-scores, kind="stable")[: min(_topn(topn), np.count_nonzero(~np.isnan(scores)))]
-        return [(words[number], float(scores[number])) for number in order]
+        order = np.argsort(-scores, kind="stable")[: np.count_nonzero(~np.isnan(scores))]
+        return [(words.words[n], float(scores[n])) for n in islice(filter(words.is_answer, order), _topn(topn))]
 
     def _all_zeros(self, name: str, *triples: Triple) -> InputError:
         phrases = " or ".join(repr(" ".join(word or "_" for word in triple)) for triple in triples)
-        rows = self._method(name).without_vectors(self.reader.encode(triples)) if self._has_outside_vectors else ()
+        rows = (
+            self._method(name).without_vectors(self.reader.read(triples).phrases) if self._has_outside_vectors else ()
+        )
         words = [*self.nouns, *self.verbs, *self.words.adjectives.words]
         if lacking := dict.fromkeys(words[row] for row in rows):
             cause = (

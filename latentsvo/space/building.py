@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from latentsvo._base.errors import InputError
-from latentsvo._base.words import SUFFIXES
 from latentsvo.corpus import inputs
 from latentsvo.corpus.readers.formats import SUFFIXES_OF, Format, sure_format
 from latentsvo.counts.counts import PHRASE_KINDS, Counts
@@ -108,7 +107,7 @@ def _examples(counts: Counts, kind: str, phrases: list[str]) -> list[Example]:
     columns = []
     for name, numbers in zip(PHRASE_KINDS[kind], counts.phrases[kind].words.T.tolist(), strict=True):
         words = counts.vocabulary(name).words
-        columns.append([words[number] + SUFFIXES[name] for number in numbers])
+        columns.append([label(words[number], name) for number in numbers])
     if PHRASE_KINDS[kind][0] == "noun":  # the subject is the argument of the rest
         columns = [list(map("_".join, zip(*columns[1:], strict=True))), columns[0]]
     return list(zip(*columns, phrases, strict=True))

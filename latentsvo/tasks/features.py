@@ -123,8 +123,7 @@ def _cues(lefts: list[str], rights: list[str], frequencies: WordVectors) -> np.n
 @cache
 def _bundled_frequencies() -> WordVectors:
     """The log frequency of each word's lemma as a noun, a verb and an adjective, and the greatest of the three."""
-    counts = Counts.load(latentsvo.BUNDLED_COUNTS)
-    classes = (counts.nouns, counts.verbs, counts.adjectives)
-    words = sorted({word for vocabulary in classes for word in (*vocabulary.words, *vocabulary.forms)})
+    classes = Counts.load(latentsvo.BUNDLED_COUNTS).vocabularies()[:3]
+    words = sorted({word for vocabulary in classes for word in (*vocabulary.words, *vocabulary.forms.spellings)})
     logs = np.log1p([[vocabulary.frequency(word) for vocabulary in classes] for word in words], dtype=np.float32)
     return WordVectors({word: row for row, word in enumerate(words)}, np.column_stack([logs, logs.max(axis=1)]))

@@ -52,9 +52,9 @@ class WordVectors:
             lemmas = normalize(Space.from_counts(counts).ppmi().svd(rank).matrix)
         senses: dict[str, tuple[int, ...]] = {}
         frequencies: list[int] = []
-        for vocabulary in (counts.nouns, counts.verbs, counts.adjectives):
-            for word, number in vocabulary.numbers.items():
-                senses[word] = (*senses.get(word, ()), len(frequencies) + number)
+        for vocabulary in counts.vocabularies()[:3]:
+            for word in dict.fromkeys([*vocabulary.words, *vocabulary.forms.spellings]):
+                senses[word] = (*senses.get(word, ()), len(frequencies) + (vocabulary.find(word) or 0))
             frequencies += vocabulary.frequencies
         mixtures = {mixture: row for row, mixture in enumerate(dict.fromkeys(senses.values()))}
         cells = np.array([(row, lemma) for mixture, row in mixtures.items() for lemma in mixture]).T

@@ -1,4 +1,4 @@
-"""The grammar: from dependency trees to clauses, their adjuncts, and the modifiers of nouns. All are token numbers."""
+"""The grammar: from dependency trees to clauses, their adjuncts, and pairs of linked words. All are token numbers."""
 
 import numpy as np
 
@@ -15,20 +15,27 @@ NOUN, VERB, ADJECTIVE, ADVERB, PRONOUN, ADPOSITION, AUXILIARY, OTHER = range(8)
 (
     UNUSED, SUBJECT, PASSIVE_SUBJECT, NON_NOUN_SUBJECT, OBJECT, INDIRECT_OBJECT, AGENT, OBLIQUE, PREPOSITION,
     PREPOSITION_OBJECT, CASE, CONJUNCT, OPEN_COMPLEMENT, CLOSED_COMPLEMENT, PREDICATE, RELATIVE_CLAUSE, NOUN_CLAUSE,
-    PASSIVE_AUXILIARY, MARKER, ATTRIBUTE, COMPOUND,
-) = range(21)  # fmt: skip
+    PASSIVE_AUXILIARY, MARKER, ATTRIBUTE, COMPOUND, PARTICLE, NAME, CONJUNCTION, PREPOSITION_CLAUSE,
+) = range(25)  # fmt: skip
 
 # Marks that a token has from its own form...
-RELATIVE, PARTICIPLE, PASSIVE, AGENT_WORD, ADVERBIAL_NOUN, SUBJECT_CONTROL = (1 << bit for bit in range(6))
+(
+    RELATIVE, PARTICIPLE, PASSIVE, AGENT_WORD, ADVERBIAL_NOUN, SUBJECT_CONTROL, REFLEXIVE, OPENS_GAP, OR_WORD, BUT_WORD,
+    HAS_CASE,
+) = (1 << bit for bit in range(11))  # fmt: skip
 # ...and from its dependents.
-_HAS_SUBJECT, _HAS_MARKER, _HAS_COMPLEMENT, _NO_GAP = (1 << bit for bit in range(6, 10))
+_HAS_SUBJECT, _HAS_MARKER, _HAS_COMPLEMENT, _HAS_RELATIVE, _HAS_REFLEXIVE, _NO_GAP = (1 << bit for bit in range(11, 17))
 
-# Kinds of modifier, in the order of `counts.MODIFIER_KINDS`.
-_BY_ADJECTIVE, _BY_COMPOUND, _BY_CONJUNCT, _BY_PREPOSITION = range(4)
+# Kinds of link: those of `counts.MODIFIER_KINDS`, then those of `counts.PARTNER_KINDS`.
+_BY_ADJECTIVE, _BY_COMPOUND, _BY_CONJUNCT, _BY_PREPOSITION, FIRST_PARTNER = range(5)
+_CLOSE = 3
+"""Two verbs are close partners if at most this many tokens apart, with no noun between: "to raise or to lower"."""
 
-# Columns of `tree`, which has a row for each token of one sentence. The first four are given; the rest start as NONE.
-CLASS, RELATION, HEAD, MARKS, _SUBJECT, _OBJECT, _INDIRECT, _AGENT, _CASE, _NEXT_CONJUNCT, _CLAUSE = range(11)
-COLUMNS = 11
+# Columns of `tree`, which has a row for each token of one sentence. The first six are given; the rest start as NONE.
+(
+    CLASS, MARKS, VERB_KEY, WORD_KEY, RELATION, HEAD, _SUBJECT, _OBJECT, _INDIRECT, _AGENT, _CASE, _NEXT_CONJUNCT,
+    _CLAUSE, _PARTICLE, _FIXED, _NAME,
+) = range(COLUMNS := 16)  # fmt: skip
 
 
 @inner
@@ -36,13 +43,15 @@ def _note_dependents(tree: np.ndarray, size: int) -> None:
     """Record with each head its arguments, conjuncts and case word, and what its other dependents say of it."""
     for i in range(size - 1, -1, -1):  # backwards, so that the first of two rivals stays
         head, relation = tree[i, HEAD], tree[i, RELATION]
-        if head == NONE:
+        if head == NONE or relation == UNUSED:
             continue
         if relation in (SUBJECT, PASSIVE_SUBJECT):
             tree[head, _SUBJECT] = i
             tree[head, MARKS] |= _HAS_SUBJECT | (PASSIVE if relation == PASSIVE_SUBJECT else 0)
         elif relation == NON_NOUN_SUBJECT:
             tree[head, MARKS] |= _HAS_SUBJECT
+        elif relation in (OBJECT, INDIRECT_OBJECT) and tree[i, MARKS] & REFLEXIVE:
+            tree[head, MARKS] |= _HAS_REFLEXIVE
         elif relation == OBJECT:
             tree[head, _OBJECT] = i
         elif relation == INDIRECT_OBJECT and tree[i, CLASS] != ADPOSITION:
@@ -60,21 +69,41 @@ def _note_dependents(tree: np.ndarray, size: int) -> None:
             tree[head, MARKS] |= PASSIVE
         elif relation == MARKER:
             tree[head, MARKS] |= _HAS_MARKER
-        elif relation in (OPEN_COMPLEMENT, CLOSED_COMPLEMENT, PREDICATE):
+        elif relation in (OPEN_COMPLEMENT, CLOSED_COMPLEMENT, PREDICATE, PREPOSITION_CLAUSE):
             tree[head, MARKS] |= _HAS_COMPLEMENT
+        elif relation == PARTICLE:
+            tree[head, _PARTICLE] = i
+        elif relation == NAME and tree[i, CLASS] == NOUN and tree[head, CLASS] == NOUN:
+            tree[head, _NAME] = max(tree[head, _NAME], i)
         elif relation == CONJUNCT:
             while tree[head, RELATION] == CONJUNCT and tree[head, HEAD] != NONE:
                 head = tree[head, HEAD]
             tree[i, _NEXT_CONJUNCT], tree[head, _NEXT_CONJUNCT] = tree[head, _NEXT_CONJUNCT], i
 
-    for i in range(size):
-        head, relation = tree[i, HEAD], tree[i, RELATION]
+
+@inner
+def _note_prepositions(tree: np.ndarray, size: int, fixed: np.ndarray) -> None:
+    """Record with each verb the first noun, or stranded preposition, that a fixed preposition of its own brings.
+
+    Also mark the relative clauses whose antecedent is not their object.
+    """
+    for i in range(size - 1, -1, -1):
+        head, relation = index(tree[i, HEAD]), tree[i, RELATION]
         stranded = relation in (PREPOSITION, OBLIQUE) and tree[i, CLASS] == ADPOSITION and tree[i, _OBJECT] == NONE
-        if stranded or tree[i, MARKS] & RELATIVE:
-            # "the house I live in", "the house in which I live": the antecedent is not the object.
+        verb, word = (head, i) if stranded else (_governor(tree, i), index(tree[i, _CASE]))
+        if verb != NONE and tree[verb, VERB_KEY] and not (stranded and tree[i, MARKS] & _HAS_COMPLEMENT):
+            particle = 0 if tree[verb, _PARTICLE] == NONE else tree[tree[verb, _PARTICLE], WORD_KEY]
+            if fixed[tree[verb, VERB_KEY], particle, tree[word, WORD_KEY]]:
+                tree[verb, _FIXED], stranded = i, False
+        if stranded or tree[i, MARKS] & RELATIVE:  # "the house I live in", "the house in which I live"
             while head != NONE and tree[head, RELATION] != RELATIVE_CLAUSE:
-                head = tree[head, HEAD]
-            if head != NONE:
+                head = index(tree[head, HEAD])
+            if head != NONE and (stranded or i < head):
+                tree[head, MARKS] |= _NO_GAP if stranded else _NO_GAP | _HAS_RELATIVE
+        elif head != NONE and tree[head, RELATION] == RELATIVE_CLAUSE and i <= tree[head, _SUBJECT]:
+            # What opens the clause may be the relative word of another language.
+            is_word = tree[i, CLASS] in (PRONOUN, ADVERB, ADPOSITION) or relation == MARKER
+            if is_word and not tree[i, MARKS] & OPENS_GAP:
                 tree[head, MARKS] |= _NO_GAP
 
 
@@ -107,7 +136,8 @@ def _subject(tree: np.ndarray, verb: int) -> int:
             if controller != NONE and not tree[head, MARKS] & SUBJECT_CONTROL:
                 return _antecedent(tree, index(controller), head)
         elif relation in (RELATIVE_CLAUSE, NOUN_CLAUSE):  # "people using it", but not "a plan to use it"
-            return NONE if tree[verb, MARKS] & _HAS_MARKER else head
+            is_adverbial = verb < head and tree[head, MARKS] & ADVERBIAL_NOUN
+            return NONE if tree[verb, MARKS] & (_HAS_MARKER | _HAS_RELATIVE) or is_adverbial else head
         elif relation not in (CONJUNCT, PREDICATE):
             return NONE
         verb = head
@@ -130,12 +160,12 @@ def _is_passive(tree: np.ndarray, verb: int) -> bool:
 @inner
 def _gap(tree: np.ndarray, verb: int) -> int:
     """The object of a relative clause that has no pronoun: "the book I read", "the book I want to read"."""
-    if tree[verb, MARKS] & _HAS_COMPLEMENT:
+    if tree[verb, MARKS] & (_HAS_COMPLEMENT | _HAS_REFLEXIVE):
         return NONE
     while tree[verb, RELATION] == OPEN_COMPLEMENT and tree[verb, HEAD] != NONE:
         verb = tree[verb, HEAD]
     noun = tree[verb, HEAD]
-    if tree[verb, RELATION] != RELATIVE_CLAUSE or noun == NONE or tree[verb, _SUBJECT] == NONE:
+    if tree[verb, RELATION] != RELATIVE_CLAUSE or noun == NONE or not noun < tree[verb, _SUBJECT] < verb:
         return NONE
     return NONE if tree[verb, MARKS] & _NO_GAP or tree[noun, MARKS] & ADVERBIAL_NOUN else noun
 
@@ -160,9 +190,62 @@ def _governor(tree: np.ndarray, noun: int) -> int:
 
 
 @inner
-def _token(word: int, first: int) -> int:
-    """The number in the block of a word of the sentence that starts at `first`."""
-    return NONE if word == NONE else first + word
+def _note_agents(tree: np.ndarray, size: int, marks_agents: bool) -> None:
+    """Take a "by" phrase under a passive for its agent, where the labels do not tell."""
+    for i in range(size):
+        relation, case = tree[i, RELATION], tree[i, _CASE]
+        may_be = relation == OBLIQUE or (relation == PREPOSITION_OBJECT and not marks_agents)
+        if may_be and tree[i if case == NONE else case, MARKS] & AGENT_WORD and tree[i, CLASS] != ADPOSITION:
+            verb = index(tree[i, HEAD]) if relation == OBLIQUE else _governor(tree, i)
+            if verb != NONE and tree[verb, _AGENT] == NONE and _is_passive(tree, verb):
+                tree[verb, _AGENT] = i
+
+
+@inner
+def _arguments(tree: np.ndarray, verb: int, has_gaps: bool) -> tuple[int, int]:
+    """The subject and object of a verb, as if it were active. `_FIXED` stays only if it is a part of the verb."""
+    subject, object_ = _subject(tree, verb), _antecedent(tree, index(tree[verb, _OBJECT]), verb)
+    fixed, is_bare = index(tree[verb, _FIXED]), not tree[verb, MARKS] & (_HAS_COMPLEMENT | _HAS_REFLEXIVE)
+    is_stranded = fixed != NONE and tree[fixed, CLASS] == ADPOSITION
+    if object_ != NONE or not is_bare:
+        tree[verb, _FIXED] = fixed = NONE
+    if _is_passive(tree, verb):
+        object_ = subject if object_ == NONE else object_  # "she was given a book" keeps its object
+        subject = _antecedent(tree, index(tree[verb, _AGENT]), verb)
+        tree[verb, _FIXED] = fixed if is_stranded else NONE  # "was looked after", unlike "was referred to a clinic"
+    elif object_ == NONE:
+        object_ = _gap(tree, verb) if has_gaps else NONE
+        if fixed != NONE and not is_stranded:
+            if object_ == NONE:
+                return subject, _antecedent(tree, fixed, verb)
+            tree[verb, _FIXED] = NONE  # "the money he paid for it"
+        if object_ == NONE and fixed == NONE:
+            object_ = _antecedent(tree, index(tree[verb, _INDIRECT]), verb)  # "tell students"
+    return subject, object_
+
+
+@inner
+def _partner_kind(tree: np.ndarray, first: int, second: int) -> int:
+    """How two coordinated verbs are linked: by "and", "or" or "but", and closely or not."""
+    kind, is_close = 0, second - first <= _CLOSE
+    for i in range(second - 1, max(first, second - 10), -1):
+        is_close &= tree[i, CLASS] != NOUN and tree[i, CLASS] != PRONOUN
+        if tree[i, RELATION] == CONJUNCTION and not kind and tree[i, HEAD] in (first, second):
+            kind = 1 if tree[i, MARKS] & OR_WORD else 2 if tree[i, MARKS] & BUT_WORD else 0
+    return FIRST_PARTNER + kind + 3 * is_close
+
+
+@inner
+def _token(tree: np.ndarray, word: int, first: int) -> int:
+    """The number in the block of a word of the sentence that starts at `first`. A name is known by its last noun."""
+    return NONE if word == NONE else first + max(word, tree[word, _NAME])
+
+
+@inner
+def _write(rows: np.ndarray, row: int, a: int, b: int, c: int) -> int:
+    if row < len(rows):
+        rows[row, 0], rows[row, 1], rows[row, 2] = a, b, c
+    return row + 1
 
 
 @kernel
@@ -173,77 +256,91 @@ def extract(
     of_name: np.ndarray,
     heads: np.ndarray,
     ends: np.ndarray,
+    fixed: np.ndarray,
+    has_gaps: bool,
+    marks_agents: bool,
     tree: np.ndarray,
     clauses: np.ndarray,
-    adjuncts: np.ndarray,
-    modifiers: np.ndarray,
-) -> tuple[int, int, int, int]:
-    """Fill `clauses` (verb, subject, object), `adjuncts` (clause, preposition, noun), `modifiers` (noun, kind, word).
+    others: np.ndarray,
+) -> tuple[int, int, int, int, int]:
+    """Fill `clauses` (verb, subject, object) and the three tables of `others`.
 
-    `of_type` has each type's class and marks, `of_name` each name's relation, and `tree` room for any sentence.
-    Returns how many of each there are, and the sentence that is over MAX_CLAUSES, or NONE. There is at most one
-    adjunct and one modifier per token; clauses that do not fit are counted and not written.
+    These are adjuncts (clause, preposition, noun), links (word, kind, word) and verbs with their parts (verb, particle,
+    preposition). An adjunct that is marked by case alone has its noun as its preposition.
+
+    `of_type` has each type's first four columns of `tree`, `of_name` each name's relation, and `tree` room for any
+    sentence. `fixed` marks the prepositional verbs by the keys of their verb, particle and preposition.
+    Returns how many rows each table has, and the sentence that is over MAX_CLAUSES, or NONE. Each of the `others` has
+    at most a row for each token; clauses that do not fit are counted and not written.
     """
-    n_clauses = n_adjuncts = n_modifiers = first = index(0)
+    adjuncts, links, parts = others[0], others[1], others[2]
+    n_clauses = n_adjuncts = n_links = n_parts = first = index(0)
     for sentence in range(len(ends)):
         size, most = index(ends[sentence]) - first, n_clauses + MAX_CLAUSES
         for i in range(size):
             token = np.uint64(first + i)
             for column in range(COLUMNS):
                 tree[i, column] = NONE
-            tree[i, CLASS], tree[i, MARKS] = of_type[type_ids[token], 0], of_type[type_ids[token], 1]
+            for column in range(RELATION):
+                tree[i, column] = of_type[np.uint32(type_ids[token]), column]
             tree[i, RELATION], tree[i, HEAD] = of_name[names[token]], max(heads[token] - first, NONE)
         _note_dependents(tree, size)
-        for i in range(size):  # a "by" phrase under a passive, where the treebank marks no agents
-            verb, case = index(tree[i, HEAD]), tree[i, _CASE]
-            is_by_phrase = tree[i, RELATION] == OBLIQUE and case != NONE and tree[case, MARKS] & AGENT_WORD
-            if is_by_phrase and verb != NONE and tree[verb, _AGENT] == NONE and _is_passive(tree, verb):
-                tree[verb, _AGENT] = i
+        _note_prepositions(tree, size, fixed)
+        _note_agents(tree, size, marks_agents)
 
         for verb in range(size):
-            if tree[verb, CLASS] != VERB or tree[verb, RELATION] in (ATTRIBUTE, COMPOUND, CASE):
+            if tree[verb, CLASS] != VERB or tree[verb, RELATION] in (
+                ATTRIBUTE,
+                COMPOUND,
+                CASE,
+                MARKER,
+                PASSIVE_AUXILIARY,
+            ):
                 continue
-            subject, object_ = _subject(tree, verb), _antecedent(tree, index(tree[verb, _OBJECT]), verb)
-            if _is_passive(tree, verb):
-                object_ = subject if object_ == NONE else object_  # "she was given a book" keeps its object
-                subject = _antecedent(tree, index(tree[verb, _AGENT]), verb)
-            elif object_ == NONE:
-                object_ = _gap(tree, verb)
+            subject, object_ = _arguments(tree, verb, has_gaps)
+            word = index(tree[verb, _FIXED])
+            word = word if word == NONE or tree[word, CLASS] == ADPOSITION else index(tree[word, _CASE])
+            if word != NONE or tree[verb, _PARTICLE] != NONE:
+                particle = _token(tree, index(tree[verb, _PARTICLE]), first)
+                n_parts = _write(parts, n_parts, first + verb, particle, _token(tree, word, first))
             tree[verb, _CLAUSE] = n_clauses
             one_subject = subject
             while True:
                 one_object = object_
                 while True:
-                    if n_clauses < len(clauses):
-                        clauses[n_clauses, 0], clauses[n_clauses, 1] = first + verb, _token(one_subject, first)
-                        clauses[n_clauses, 2] = _token(one_object, first)
-                    n_clauses += 1
+                    pair = _token(tree, one_subject, first), _token(tree, one_object, first)
+                    n_clauses = _write(clauses, n_clauses, first + verb, *pair)
                     one_object = _next_conjunct(tree, object_, one_object, verb)
                     if one_object == NONE:
                         break
                 if n_clauses > most:
-                    return n_clauses, n_adjuncts, n_modifiers, sentence
+                    return n_clauses, n_adjuncts, n_links, n_parts, sentence
                 one_subject = _next_conjunct(tree, subject, one_subject, verb)
                 if one_subject == NONE:
                     break
 
         for i in range(size):
-            head, relation, kind = index(tree[i, HEAD]), tree[i, RELATION], NONE
+            head, relation, kind, word = index(tree[i, HEAD]), tree[i, RELATION], NONE, index(tree[i, _CASE])
             if tree[i, CLASS] == ADJECTIVE and relation == ATTRIBUTE:
                 kind = _BY_ADJECTIVE
+            elif tree[i, CLASS] == VERB and relation == CONJUNCT and head != NONE and tree[head, CLASS] == VERB:
+                n_links = _write(links, n_links, first + head, _partner_kind(tree, head, i), first + i)
             elif tree[i, CLASS] == NOUN and relation in (COMPOUND, CONJUNCT):
                 kind = _BY_COMPOUND if relation == COMPOUND else _BY_CONJUNCT
+            elif tree[i, CLASS] == NOUN and relation == OBLIQUE and word == NONE and tree[i, MARKS] & HAS_CASE:
+                kind, word = _BY_PREPOSITION, i
             elif tree[i, CLASS] == NOUN:
                 head, kind = _governor(tree, i), _BY_PREPOSITION
             if kind == NONE or head == NONE:
                 continue
             if tree[head, CLASS] == NOUN:
-                modifiers[n_modifiers, 0], modifiers[n_modifiers, 1] = first + head, kind
-                modifiers[n_modifiers, 2] = first + i
-                n_modifiers += 1
-            elif kind == _BY_PREPOSITION and tree[head, _CLAUSE] != NONE and tree[head, _AGENT] != i:
-                adjuncts[n_adjuncts, 0], adjuncts[n_adjuncts, 1] = tree[head, _CLAUSE], first + tree[i, _CASE]
-                adjuncts[n_adjuncts, 2] = first + i
-                n_adjuncts += 1
+                n_links = _write(links, n_links, first + head, kind, first + i)
+            elif (
+                kind == _BY_PREPOSITION
+                and tree[head, _CLAUSE] != NONE
+                and i not in (tree[head, _AGENT], tree[head, _FIXED])
+            ):
+                noun = first + i if word == i else _token(tree, i, first)
+                n_adjuncts = _write(adjuncts, n_adjuncts, index(tree[head, _CLAUSE]), first + word, noun)
         first += size
-    return n_clauses, n_adjuncts, n_modifiers, NONE
+    return n_clauses, n_adjuncts, n_links, n_parts, NONE

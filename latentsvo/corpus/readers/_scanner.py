@@ -13,6 +13,8 @@ from latentsvo.corpus.readers._bits import WIDTH, eight_bytes, lowest_bit, match
 MAX_WORDS = 10_000
 """The most words in a sentence."""
 
+MAX_FIELDS = 30
+
 OK, FULL, FIELD_COUNT, BAD_ID, BAD_HEAD, CYCLE, TOO_LONG = range(7)
 
 _TAB, _FEED, _RETURN, _SPACE, _HASH, _HYPHEN, _DOT, _ZERO, _LESS, _UNDERSCORE = b"\t\n\r #-.0<_"
@@ -24,17 +26,17 @@ _MASKS = np.array([(1 << 8 * min(max(size, 0), 8)) - 1 for size in range(-24, 33
 
 @inner
 def _cut_line(text: np.ndarray, at: int, edges: np.ndarray) -> tuple[int, int]:
-    """Put field i of a line between ``edges[i]`` and ``edges[i + 1]``, for ten fields. Returns its tabs and its end."""
+    """Put field i of a line between ``edges[i]`` and ``edges[i + 1]``, up to MAX_FIELDS. Returns its tabs and end."""
     edges[0], tabs = at - 1, 0
     while True:
         ends = matches(text, at, _FEED) | matches(text, at, _RETURN)
         bits = matches(text, at, _TAB) & (ends ^ (ends - uint64(1)))
         while bits:
             tabs += 1
-            edges[uint64(min(tabs, 11))] = at + lowest_bit(bits)
+            edges[uint64(min(tabs, MAX_FIELDS + 1))] = at + lowest_bit(bits)
             bits &= bits - uint64(1)
         if ends:
-            edges[uint64(min(tabs + 1, 11))] = at + lowest_bit(ends)
+            edges[uint64(min(tabs + 1, MAX_FIELDS + 1))] = at + lowest_bit(ends)
             return tabs, at + lowest_bit(ends)
         at += WIDTH
 
@@ -123,6 +125,7 @@ def scan(
     text: np.ndarray,
     stop: int,
     vertical: bool,
+    layout: tuple[int, int, int, int, int, int],
     columns: np.ndarray,
     tables: np.ndarray,
     strings: np.ndarray,
@@ -131,15 +134,16 @@ def scan(
 ) -> tuple[int, int, int, int]:
     """Read the lines that start before `stop`, of which the last is blank, into `columns` (5, capacity).
 
-    These get each token's type, relation and head, and each sentence's end and offset. A type is the text from FORM to
-    FEATS, or from word to tag. `tables` (2, a power of two, 2), `strings` and `ends` are those of `_intern`, for types
-    and for relations; `tables` and `ends` start as zeros, and `scratch` (4, MAX_WORDS + 2) as -1.
+    These get each token's type, relation and head, and each sentence's end and offset. `layout` has the number of
+    fields, the place of the ID, those of the first field of a type and of the one after its last, and those of the head
+    and the relation. `tables` (2, a power of two, 2), `strings` and `ends` are those of `_intern`, for types and for
+    relations; `tables` and `ends` start as zeros, and `scratch` (4, MAX_WORDS + 2) as -1.
     Returns a status, the offset of the line at fault, and the numbers of tokens and sentences.
     """
     type_ids, relations, heads, sentence_ends, offsets = columns[0], columns[1], columns[2], columns[3], columns[4]
     edges, by_id, line_of, up = scratch[0], scratch[1], scratch[2], scratch[3]
     for_types, for_relations = (tables[0], strings[0], ends[0]), (tables[1], strings[1], ends[1])
-    fields, id_field, type_field, after_type, head_field = (6, 3, 0, 3, 4) if vertical else (10, 0, 1, 6, 6)
+    fields, id_field, type_field, after_type, head_field, relation_field = layout
     tokens = sentences = first = last_id = at = index(0)
     while at < stop:
         if eight_bytes(text, at) & uint64(0xFFFFFF) == _BYTE_ORDER_MARK:
@@ -174,16 +178,17 @@ def scan(
             return FULL, at, tokens, sentences
         else:
             head_start, head_stop = index(edges[head_field]) + 1, index(edges[head_field + 1])
+            name_start, name_stop = index(edges[relation_field]) + 1, index(edges[relation_field + 1])
             head = _number(text, head_start, head_stop)
             if head < 0:
                 if head_stop - head_start > (text[head_start] == _UNDERSCORE):
                     return BAD_HEAD, at, tokens, sentences
                 head = 0
-            elif head == number and np.uint32(eight_bytes(text, head_stop + 1)) | _LOWER_CASE == _ROOT:
+            elif head == number and np.uint32(eight_bytes(text, name_start)) | _LOWER_CASE == _ROOT:
                 head = 0  # spaCy makes the root its own head
             token = uint64(tokens)
             type_ids[token] = _intern(text, edges[type_field] + 1, index(edges[after_type]), index(4), *for_types)
-            relations[token] = _intern(text, head_stop + 1, index(edges[head_field + 2]), index(2), *for_relations)
+            relations[token] = _intern(text, name_start, name_stop, index(2), *for_relations)
             heads[token], by_id[uint64(number)], line_of[uint64(tokens - first)], last_id = head, tokens, at, number
             tokens += 1
         at = end + 1 + ((text[uint64(end)] == _RETURN) & (text[uint64(end + 1)] == _FEED))

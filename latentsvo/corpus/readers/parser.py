@@ -15,6 +15,7 @@ from spacy.tokens import Doc, Token
 from thinc.api import use_ops
 
 from latentsvo._base.errors import InputError
+from latentsvo.corpus.grammar.schemes import scheme_of
 
 _UNUSED = ["ner", "entity_ruler", "entity_linker", "textcat", "textcat_multilabel", "spancat"]
 _BATCH_WORDS = 1500
@@ -58,6 +59,7 @@ class Parser:
                 self._nlp = spacy.load(self._model, exclude=_UNUSED)
         except (OSError, ValueError, ImportError) as error:
             raise InputError(f"The spaCy model {self._model} cannot be loaded: {error}") from error
+        scheme_of(self._nlp.pipe_labels.get("parser", ()), f"The spaCy model {self._model}")
         self._known: dict[tuple[int, ...], _Word] = {}
         self._first: list[Any] = [component for _, component in self._nlp.pipeline]
         self._last: list[Any] = []

@@ -34,6 +34,15 @@ def model_name(model: StrPath | None) -> str:
     return str(folder.absolute()) if (folder / "config.cfg").is_file() else name
 
 
+def model_language(model: StrPath | None) -> str | None:
+    """The language that a spaCy model is for. Its own code for several languages is xx."""
+    name = model_name(model)
+    package = None if Path(name).is_absolute() else util.find_spec(name)
+    folder = Path(package.origin).parent if package and package.origin else Path(name)
+    code = str(json.loads((folder / "meta.json").read_bytes())["lang"])
+    return code if len(code) == 2 and code != "xx" else None
+
+
 def model_version(model: str) -> str:
     """What tells this version of spaCy and of a model from any other. Either one missing is refused."""
     if not util.find_spec("spacy"):

@@ -64,12 +64,15 @@ class Latent(VerbMatrices, Method):
             inner[same], squares[same] = row_dots(subjects[same] @ G, objects[same]), np.vdot(G, G)
         return cosines(inner, row_dots(subjects, subjects) * row_dots(objects, objects), squares)
 
+    def log_odds(self, phrases: Phrases) -> np.ndarray:
+        scores = self.plausibilities(phrases)
+        return np.log(np.where(scores > 0, scores, np.nan))
+
     def fillers(self, phrase: Phrases, slot: int) -> np.ndarray:
         """Each noun, or each candidate verb, in proportion to its plausibility in `slot`."""
         heads = list(phrase.heads[0])
         heads[slot] = np.arange(len(self._squares) if slot == 1 else len(self.nouns))
-        scores = self.plausibilities(Phrases.of(*heads))
-        return np.log(np.where(scores > 0, scores, np.nan))
+        return self.log_odds(Phrases.of(*heads))
 
     def explain(self, phrase: Phrases, topn: int, closest: Closest) -> Explanation:
         """The paper's tables 1-3: the strongest cells of Y, G and Z, each factor named by its top words."""

@@ -12,6 +12,7 @@ from latentsvo.factorize.nmf import KLNMF
 from latentsvo.factorize.tensor import weigh
 from latentsvo.methods.learned import Arrays
 from latentsvo.methods.material import Material
+from latentsvo.methods.settings import RANK
 from latentsvo.space.space import Space
 
 _NAMING_WORDS = 4
@@ -21,14 +22,15 @@ _log = logging.getLogger(__name__)
 def learn(material: Material) -> Arrays:
     counts, settings = material.counts, material.settings
     candidates = min(settings.verbs, len(counts.verbs))
-    _check_ranks(material, candidates)
+    rank = settings.rank or RANK
+    _check_ranks(material, rank, candidates)
 
     V = Space.from_counts(material.seen).ppmi(settings.smoothing).matrix[: len(counts.nouns)]
     if not V.nnz:
         raise InputError("No noun has a context that is likelier than chance, so there are no factors. Add more text.")
     if empty := np.count_nonzero(np.diff(V.indptr) == 0):
         _log.info("%d of %d nouns have no context, and so no factors.", empty, len(counts.nouns))
-    nmf = KLNMF(settings.rank, max_iter=settings.iterations, random_state=settings.seed, device=material.device)
+    nmf = KLNMF(rank, max_iter=settings.iterations, random_state=settings.seed, device=material.device)
     # The paper leaves the scale of W open. Here H's rows have unit length.
     W = nmf.fit_transform(V) * np.linalg.norm(nmf.components_, axis=1)
 
@@ -53,9 +55,9 @@ def learn(material: Material) -> Arrays:
     return arrays | {"core": core, "verb-factors": verb_factors, "squares": squares}
 
 
-def _check_ranks(material: Material, candidates: int) -> None:
+def _check_ranks(material: Material, rank: int, candidates: int) -> None:
     nouns, contexts = len(material.counts.nouns), len(material.counts.contexts)
-    rank, verb_rank = material.settings.rank, material.settings.verb_rank
+    verb_rank = material.settings.verb_rank
     if rank > min(nouns, contexts):
         raise InputError(
             f"Rank {rank:,} is too large for {nouns:,} nouns by {contexts:,} contexts. "
