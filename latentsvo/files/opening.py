@@ -50,17 +50,18 @@ def reading(path: StrPath, mode: str = "rb", **options: Any) -> Iterator[IO[Any]
         raise InputError(f"{path} cannot be read: {getattr(error, 'strerror', None) or error}.") from error
 
 
-def text_blocks(path: StrPath, longest: int) -> Iterator[tuple[int, str]]:
+def text_blocks(path: StrPath, longest: int, strict: bool = True) -> Iterator[tuple[int, str]]:
     """Runs of whole lines of a UTF-8 file, each with its first line's number. Every line end becomes a line feed.
 
-    A line of over `longest` characters is refused without reading on.
+    A line of over `longest` characters is refused without reading on. Unless `strict`, a byte that is not UTF-8 is
+    kept as a lone surrogate.
     """
     first = 1
     with reading(path, "rt", encoding="utf-8-sig", errors="surrogateescape") as stream:
         while text := stream.read(min(BLOCK, longest)):
             text += stream.readline(longest + 1)
             if not text.isascii() or "\0" in text:
-                text = _checked(path, first, text)
+                text = _checked(path, first, text, strict)
             ends = text.count("\n", 0, -1)
             if len(text.rstrip("\n")) - text.rfind("\n", 0, -1) - 1 > longest:
                 raise InputError(f"{path}, line {first + ends}: longer than the limit of {longest:,} characters.")
@@ -68,9 +69,9 @@ def text_blocks(path: StrPath, longest: int) -> Iterator[tuple[int, str]]:
             first += ends + 1
 
 
-def _checked(path: StrPath, first: int, text: str) -> str:
+def _checked(path: StrPath, first: int, text: str, strict: bool) -> str:
     with suppress(UnicodeEncodeError):  # encoding is many times quicker than searching
-        if b"\0" not in text.encode():
+        if b"\0" not in text.encode(errors="strict" if strict else "surrogateescape"):
             return text.replace("\n\ufeff", "\n").removeprefix("\ufeff")  # joined files keep their byte order marks
     at = next(_NOT_UTF8.finditer(text)).start()
     line, character = first + text.count("\n", 0, at), at - text.rfind("\n", 0, at)

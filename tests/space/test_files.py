@@ -74,6 +74,12 @@ def test_a_damaged_file_loads_or_is_refused(format, edits):
     [
         {"v.txt": "tea 1.5 -2\ncafé 0.1 300\n"},
         {"v.csv": "tea,1.5,-2\n,,\ncafé,0.1,300\n"},
+        {"v.csv": "word,0,1\ntea,1.5,-2\ncafé,0.1,300\n"},
+        {"v.csv": ",0,1\ntea,1.5,-2\ncafé,0.1,300\n"},
+        {"v.csv": "Unnamed: 0,0,1\ntea,1.5,-2\ncafé,0.1,300\n"},
+        {"v.csv": '"","V1","V2"\n"tea",1.5,-2\n"café",0.1,300\n'},
+        {"v.tsv": "Token\t0\t1\ntea\t1.5\t-2\ncafé\t0.1\t300\n"},
+        {"v.tsv": "entry\tx\ty\ntea\t1.5\t-2\ncafé\t0.1\t300\n"},
         {"v.csv": "tea;1.5;-2\ncafé;0.1;300\n"},
         {"v.tsv": '"tea"\t"1.5"\t"-2"\n"café"\t"0.1"\t"300"\n'},
         {"v.vec": "2 2\ntea 1.5 -2 \ncafé 0.1 300 \n"},
@@ -120,21 +126,22 @@ def test_labels_with_spaces(tmp_path, format):
         ({"v": "2 3\na 1 2\nb 3 4\n"}, "line 2: expected 3 numbers, as the header says"),
         ({"v": "2 300\na 1\nb 3\n"}, "header"),
         ({"v": "3 2\na 1 2\nb 3 4\n"}, "announces 3 vectors, but there are 2"),
-        ({"v": "a 1 2\nb 3 4\na 5 6\n"}, "line 3: duplicate label 'a', first seen at .*line 1"),
         ({"v": "a 1 2\nb 3 NaN\n"}, "line 2: .* 'b' has NaN in column 2"),
         ({"v": "a 1 2\nb 1e999 4\n"}, "line 2: .* 'b' has inf in column 1"),
         ({"v": "a 1 2\nb 3 NA\n"}, "line 2: expected a number in column 2, found 'NA'"),
         ({"v": "a 1,5 2\nb 3,5 4\n"}, "line 1: .*decimals with a point"),
-        ({"v": "word 0 1 2 3 4 5 6 7 8 9\n"}, "line 1: .*column names"),
+        ({"v": "my vectors\na 1 2\n"}, "line 1: .*no titles"),
+        ({"v.csv": "word,0,1\n"}, "is empty"),
+        ({"v.csv": ",word,0,1\n0,a,1,2\n"}, "line 2: .*index=False"),
+        ({"v": "a 1 2\na 3 4\na 5 6\n"}, "line 2: .*Most labels are repeated"),
+        ({"v": "a 1 2\na 3 4\nb nan 6\n"}, "line 3: .* 'b' has NaN"),
         ({"v": "a;1,5;2\n"}, "line 1: .*decimals with a point"),
         ({"v": "a,1,2\nb,,2\n"}, "line 2: expected 2 numbers"),
-        ({"v": b"a 1 2\ncaf\xc3 3 4\n"}, "line 2: not UTF-8.*character 4"),
+        ({"v": b"a 1 2\nb 3\xc3 4\n"}, "line 2: expected a number in column 1"),
         ({"v": "a 1 2\n".encode("utf-16")}, "line 1: not UTF-8.*character 1"),
         ({"v": "\n"}, "is empty"),
         ({"v.gz": gzip.compress(b"a 1 2\n")[:-9]}, "v.gz cannot be read"),
         ({"v.pkl": "x"}, "Export it as text"),
-        ({"v.bin": binary((b"a", 1, 2), (b"caf\xc3", 3, 4))}, r"vector 2 \(byte 14\): .* not UTF-8"),
-        ({"v.bin": binary((b"a", 1, 2), (b"a", 3, 4))}, "vector 2 .*duplicate label 'a'"),
         ({"v.bin": binary((b"a", 1, 2), (b"b", np.nan, 4))}, "vector 2 .*'b' has NaN"),
         ({"v.bin": binary((b"a", 1, 2), (b"b", 3, 4))[:-3]}, "vector 2 .*cut short"),
         ({"v.bin": binary((b"a", 1, 2), (b"b", 3, 4), header=b"1 2\n")}, "goes on after the 1 vectors"),
@@ -146,13 +153,39 @@ def test_labels_with_spaces(tmp_path, format):
         ({"v.sm": "a x 1\n", "v.cols": "x\n\nx\n"}, "v.cols, line 3: duplicate label 'x'"),
         ({"v.sm": "a x 1\n", "v.rows": "b\n"}, "v.rows lists none of the labels"),
         ({"v.dm": "a 1 2\n", "v.cols": "x\n"}, "v.cols lists 1 columns, but .* 2 numbers"),
-        ({"v.dm": "a 1 2\na 3 4\n", "v.rows": "a\n"}, "line 2: duplicate label"),
         ({"v.rows": "a\n", "v.sm": "a x 1\n", "v.dm": "a 1\n"}, "could mean"),
     ],
 )
 def test_faults_name_the_place(tmp_path, files, message):
     with pytest.raises(InputError, match=message):
         load(tmp_path, files)
+
+
+@pytest.mark.parametrize(
+    ("files", "note"),
+    [
+        ({"v": "a 1 2\na 9 9\nb 3 4\n"}, "line 2: the label 'a' is repeated"),
+        ({"v": "3 2\na 1 2\nb 3 4\na 9 9\n"}, "line 4: the label 'a' is repeated"),
+        ({"v": b"a 1 2\ncaf\xc3 9 9\nb 3 4\n"}, "line 2: the label 'caf?' is empty or not UTF-8"),
+        ({"v": "a 1 2\n 0.5 9\nb 3 4\n"}, "line 2: the label '' is empty"),
+        ({"v.dm": "b 3 4\na 1 2\na 9 9\n", "v.rows": "a\nb\n"}, "line 3: the label 'a' is repeated"),
+        ({"v.bin": binary((b"a", 1, 2), (b"caf\xc3", 9, 9), (b"b", 3, 4))}, "vector 2 (byte 14): the label 'caf?'"),
+        ({"v.bin": binary((b"a", 1, 2), (b"a", 9, 9), (b"b", 3, 4))}, "vector 2 (byte 14): the label 'a' is repeated"),
+    ],
+)
+def test_a_row_with_a_repeated_or_broken_label_is_left_out(tmp_path, caplog, files, note):
+    space = load(tmp_path, files)
+    assert (space.rows, space.matrix.tolist()) == (["a", "b"], [[1, 2], [3, 4]])
+    assert note in caplog.text
+    assert "Left out 1 of 3 rows" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("content", "rows"),
+    [("a,0,1\nb,1,0\n", ["a", "b"]), ("a,1,2,3\nb,1,0,0\n", ["a", "b"]), ("a,0,1,2\nb,1,0,0\n", ["b"])],
+)
+def test_a_toy_vector_is_told_from_a_header(tmp_path, content, rows):
+    assert load(tmp_path, {"v.csv": content}).rows == rows
 
 
 def test_a_listed_row_without_data_is_zero(tmp_path):

@@ -48,7 +48,6 @@ def read_dm(path: Path) -> Contents:
     columns = cols[1] if cols else None
     if not rows or rows[1] == found.rows:
         return Contents(found.matrix, found.rows, columns, found.place)
-    number_labels(found.rows, found.place)
     labels, targets = _positions(pa.chunked_array([found.rows]), rows, path, "rows")
     matrix = np.zeros((len(labels), width))
     matrix[targets[targets >= 0]] = found.matrix[targets >= 0]

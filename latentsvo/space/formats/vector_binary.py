@@ -9,7 +9,7 @@ import numpy as np
 from latentsvo._base.environment import require_memory
 from latentsvo._base.errors import InputError
 from latentsvo.files.opening import reading
-from latentsvo.space.formats.text import Contents
+from latentsvo.space.formats.text import Contents, labelled
 
 MAX_LABEL_BYTES = 10_000
 
@@ -58,18 +58,8 @@ def read(path: Path, height: int, width: int) -> Contents:
                 f"{place(height)}: the file goes on after the {height:,} vectors that its header announces."
             )
 
-    joined = b"".join(labels)
-    try:
-        rows = (" " + joined.decode()).replace(" \n", " ").split(" ")[1:-1]  # most writers end a vector with \n
-    except UnicodeDecodeError as error:
-        row = joined.count(b" ", 0, error.start)
-        raise InputError(
-            f"{place(row)}: the label {labels[row].strip()[:50]!r} is not UTF-8. A word was cut short, or the "
-            "header's dimensions are wrong."
-        ) from error
-    if "" in rows:
-        raise InputError(f"{place(rows.index(''))}: the label is empty. The file is damaged, or its header is wrong.")
-    return Contents(matrix, rows, None, place)
+    joined = " " + b"".join(labels).decode(errors="surrogateescape")
+    return labelled(matrix, joined.replace(" \n", " ").split(" ")[1:-1], place)  # most writers end a vector with \n
 
 
 def _copy(buffer: np.ndarray, starts: np.ndarray, rows: np.ndarray) -> None:

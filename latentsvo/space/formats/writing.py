@@ -87,7 +87,7 @@ def _lines(matrix: Matrix, rows: list[str], separator: str) -> Iterator[bytes]:
         starts = np.arange(0, vectors.size + 1, vectors.shape[1], dtype=np.int32)
         numbers = pc.binary_join(pa.ListArray.from_arrays(starts, _spelled(vectors.ravel())), separator)
         result = pc.binary_join_element_wise(pa.array(rows[block]), numbers, separator).to_pylist()
-        if block.start == 0 and (vector_text.header(result[0]) or vector_text.numbers_the_columns(result[0])):
+        if block.start == 0 and (vector_text.HEADER.fullmatch(result[0]) or vector_text.numbers_columns(result[0])):
             result[0] += ".0"
         return "\n".join([*result, ""]).encode()
 
