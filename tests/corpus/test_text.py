@@ -1,15 +1,16 @@
-"""Raw text: telling it from triples, cutting it into passages, and parsing it."""
+"""Raw text: telling it from triples, finding it in a column, and parsing it."""
 
 import gzip
 import json
 import shutil
+import textwrap
 
 import pytest
-from counted import contents, cut_small, triples_in
+from counted import contents, triples_in
 
 import latentsvo
 from latentsvo import InputError
-from latentsvo.corpus import pipeline
+from latentsvo.corpus import parsing, pipeline
 from latentsvo.corpus.readers import text
 from latentsvo.corpus.readers.formats import Format, find_files
 
@@ -62,6 +63,7 @@ def tiny(tmp_path_factory):
         ("A title\n\nthe cat chased the mouse\nand the owl ate the vole\n", Format.TEXT, False),
         ("We name the subject, verb, object, and so on.\n", Format.TEXT, False),
         ("1\tThe cat chased the mouse.\n2\tThe owl ate a vole.\n", Format.TEXT, False),
+        ("The old cat\nchased a\nmouse. Then\nan owl ate\nthe vole.\n", Format.TEXT, False),
         ("猫がネズミを追う。\n", Format.TEXT, False),
         ("cat\tchase\tmouse\nowl\teat\tvole\n", Format.TABLE, False),
         ("subject verb object\ncat chase mouse\n", Format.TABLE, False),
@@ -88,33 +90,6 @@ def test_naming_a_model_settles_only_what_is_in_doubt(tmp_path, caplog):
         find_files(tmp_path, keeps_parse=True)
 
 
-def test_which_files_of_a_folder_are_read(tmp_path):
-    for name, content in {"README.txt": PROSE, "a.txt": PROSE, "empty.txt": "", "b.tsv": "a\tb\tc\n"}.items():
-        (tmp_path / name).write_text(content)
-    with pytest.raises(InputError, match="one kind of file at a time"):
-        find_files(tmp_path)
-    (tmp_path / "a.conllu").write_text("")
-    assert list(find_files(tmp_path)) == [tmp_path / "a.conllu"]
-    assert list(find_files(tmp_path, keeps_parse=True)) == [tmp_path / "a.txt"]
-
-
-def test_wrapped_lines_are_joined_and_others_are_not():
-    wrapped = "The cat that lived on the farm by the river\nchased a mouse."
-    assert list(text.passages(f"\ufeffA title\r\n{wrapped}\n\n\n\x1b[32mOwls\x1b[0m \t eat\u00a0voles")) == [
-        "A title",
-        wrapped.replace("\n", " "),
-        "Owls eat voles",
-    ]
-
-
-@pytest.mark.parametrize("unit", ["Cats chase mice. ", "word ", "x"])
-def test_a_long_line_is_cut_at_the_best_place(unit):
-    pieces = list(text.passages(unit * 25_000))
-    assert max(map(len, pieces)) <= text.MAX_PASSAGE
-    assert all(piece.endswith(unit.strip()) for piece in pieces)
-    assert sum(piece.count(unit.strip()) for piece in pieces) == 25_000
-
-
 @pytest.mark.parametrize(
     ("name", "content"),
     [
@@ -129,6 +104,64 @@ def test_text_and_json_lines(name, content, tiny, tmp_path, cli):
     assert [tuple(row.values()) for row in json.loads(result.out)] == BOTH
 
 
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.csv", 'id,Body,note\n1,Cats chase mice.,"Owls, yes"\n2,,\n3,"Owls eat\r\nvoles.",x\n'),
+        ("a.csv", "\ufeffbody;id\r\nCats chase mice.;1\r\n\r\nOwls eat voles.;2"),
+        ("a.csv", "body\nCats chase mice.\nOwls eat voles.\n"),
+        ("a.tsv", 'note\tbody\n"unclosed\tCats chase mice.\nx\tOwls eat voles.\n'),
+        ("a.txt", "id\tbody\tnote\n1\tCats chase mice.\tx\n2\tOwls eat voles.\tx\n"),
+        ("a.jsonl", '{"text": "Owls chase mice.", "body": "Cats chase mice."}\n{"body": "Owls eat voles."}\n'),
+    ],
+)
+def test_a_named_column_is_the_text(name, content, tiny, tmp_path, cli):
+    (tmp_path / name).write_bytes(content.encode())
+    result = cli("triples", tmp_path / name, "--spacy-model", tiny, "--text-column", "body", "--format", "json")
+    assert [tuple(row.values()) for row in json.loads(result.out)] == BOTH
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.csv", "id,text\n1,Cats chase mice.\n", "no column 'body'; its first line names 'id', 'text'"),
+        ("a.csv", "body,body\na,b\n", "two columns named 'body'"),
+        ("a.csv", "id,body\n1,Fine.\n2,Well, cats chase mice.\n", "line 3: expected 2 cells"),
+        ("a.csv", 'id,body\n1,"Cats chase mice.\n2,Fine.\n', "line 2: .*Put quotes"),
+        ("a.jsonl", '{"body": "a"}\n{"text": "b"}\n', r"line 2: .*found the keys \['text'\]"),
+        ("a.txt", PROSE, "plain text, with no column 'body'"),
+    ],
+)
+def test_a_column_that_cannot_be_read_is_refused(name, content, message, tiny, tmp_path):
+    (tmp_path / name).write_text(content)
+    with pytest.raises(InputError, match=message):
+        latentsvo.count(tmp_path / name, spacy_model=tiny, text_column="body")
+
+
+def test_a_parse_is_not_resumed_for_another_column(tiny, tmp_path, monkeypatch):
+    def interrupt(*arguments):
+        raise KeyboardInterrupt
+
+    (tmp_path / "a.csv").write_text("title,body\nCats chase mice.,Owls eat voles.\n")
+    with monkeypatch.context() as patch:
+        patch.setattr(pipeline, "_count_digests", interrupt)
+        with pytest.raises(KeyboardInterrupt):
+            latentsvo.count(tmp_path / "a.csv", spacy_model=tiny, text_column="title", output=tmp_path / "counts")
+    latentsvo.count(tmp_path / "a.csv", spacy_model=tiny, text_column="body", output=tmp_path / "counts")
+    assert triples_in(tmp_path / "counts") == BOTH[1:]
+
+
+def test_a_kept_parse_in_the_folder_never_hides_text(tiny, tmp_path):
+    (tmp_path / "a.txt").write_text("Cats chase mice.\n")
+    latentsvo.count(tmp_path, spacy_model=tiny, keep_parse=tmp_path / "a.conllu")
+    assert triples_in(tmp_path) == BOTH[:1]
+    for name in ("b.txt", "a.txt"):
+        (tmp_path / name).write_text("Owls eat voles.\n")
+        with pytest.raises(InputError, match=f"{name} is raw text .*--spacy-model"):
+            triples_in(tmp_path)
+    assert triples_in(tmp_path, spacy_model=tiny) == [("owl", "eat", "vole", 2)]
+
+
 def test_a_rule_of_two_tokens_applies_only_where_they_meet(tiny):
     from latentsvo.corpus.readers.parser import Parser
 
@@ -138,7 +171,7 @@ def test_a_rule_of_two_tokens_applies_only_where_they_meet(tiny):
 
 def test_many_blocks_in_processes_and_the_kept_parse(tiny, tmp_path, monkeypatch):
     (tmp_path / "a.txt.gz").write_bytes(gzip.compress(PROSE.encode() * 50))
-    cut_small(monkeypatch, 300)
+    monkeypatch.setattr(parsing, "PIECE_SIZE", 300)
     counts = latentsvo.count(tmp_path / "a.txt.gz", spacy_model=tiny, keep_parse=tmp_path / "parse.conllu.gz")
     assert counts.clauses.counts.tolist() == [50, 50]
     assert contents(latentsvo.count(tmp_path / "parse.conllu.gz")) == contents(counts)
@@ -165,9 +198,9 @@ def test_a_parse_is_resumed_only_with_the_same_model_and_text(tiny, tmp_path, mo
     ("name", "content", "message"),
     [
         ("a.jsonl", b'{"text": "a"}\n{"text": "b\n', "line 2: expected one whole JSON value"),
-        ("a.jsonl", b'{"id": 1, "body": "a"}\n', r"line 1: .*\"text\", found the keys \['id', 'body'\]"),
+        ("a.jsonl", b'{"id": 1, "body": "a"}\n', r"line 1: .*\"text\", found the keys \['id', 'body'\]. --text-column"),
         ("a.json", b'[\n{"text": "a"}\n]', "line 1: expected one whole JSON value"),
-        ("a.txt", b"Cats chase mice.\nThe caf\xe9 is shut.\n", "line 2: this is not UTF-8"),
+        ("a.txt", b"Cats chase mice.\nThe caf\xe9 is shut.\n", "line 2: not UTF-8"),
         ("a.txt", PROSE.encode("utf-16"), "not UTF-8"),
         ("a.txt", b" \n", "is empty"),
     ],
@@ -200,3 +233,27 @@ def test_the_default_model_gives_what_spacy_gives(tmp_path):
         for token in doc
     ]
     assert ("cat", "chase", "mouse", 1) in triples_in(tmp_path / "a.conllu")
+
+
+def test_typeset_text_gives_the_triples_of_the_clean_text(tmp_path):
+    pytest.importorskip("en_core_web_sm")
+    clean = (
+        'The committee rejected the proposal. We\'ve bought a piano. "Mr. Hale painted the fence," she said. '
+        "The farmer fed the goat. Thieves stole the well-known statue."
+    )
+    typeset = (
+        "The commit-\ntee rejected the pro-\nposal. We’ve bought a\n_piano_. “Mr.\nHale _painted_ the fence,”\n"
+        "she said. The farmer fed\nthe goat.—Thieves stole the well-\nknown statue."
+    )
+    found = []
+    for content in (clean, typeset, textwrap.fill(clean, 14), textwrap.fill(clean, 130)):
+        (tmp_path / "a.txt").write_text(content, encoding="utf-8")
+        found.append([" ".join(row[:3]) for row in triples_in(tmp_path / "a.txt")])
+    expected = [
+        "committee reject proposal",
+        "farmer feed goat",
+        "hale paint fence",
+        "thief steal statue",
+        "we buy piano",
+    ]
+    assert found == [expected] * 4

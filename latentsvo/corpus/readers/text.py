@@ -1,30 +1,19 @@
-"""Raw text: plain text and JSON Lines become passages, which spaCy turns into CoNLL-U."""
+"""Raw text and spaCy: which model, what words it knows, and the CoNLL-U that it makes of passages."""
 
-import json
 import os
 import re
-from collections.abc import Iterator
+from functools import lru_cache
 from importlib import metadata, util
 from pathlib import Path
 from typing import NamedTuple
 
 from latentsvo._base.errors import InputError, missing_extra
-from latentsvo.corpus.readers.blocks import Block
 from latentsvo.corpus.runners import require_shared
 from latentsvo.files.opening import StrPath, check_writable, reading, writing
 
 DEFAULT_MODEL = "en_core_web_sm"
-MAX_PASSAGE = 10_000
-"""The most characters that are parsed as one. More are cut at a sentence end, or failing that between words."""
-
-_WRAPPED = range(40, 121)
-"""The lengths of lines that may have been wrapped."""
-_CLOSED = re.compile(r"""[.!?]["'\u201d\u2019)\]]*$""")
-_PIECE = re.compile(
-    rf".{{1,{MAX_PASSAGE}}}$|.{{1,{MAX_PASSAGE - 1}}}[.!?](?= )|.{{1,{MAX_PASSAGE}}}(?= )|.{{{MAX_PASSAGE}}}"
-)
-_INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\ufeff\u00ad\u200b\ud800-\udfff]")
-"""Terminal colours, control characters, byte order marks, soft hyphens and the like."""
+KEPT_PARSE = "ParsedBy=latentsvo"
+"""The last column of the first word of a kept parse."""
 
 
 def model_name(model: StrPath | None) -> str:
@@ -48,59 +37,47 @@ def model_version(model: str) -> str:
     return f"{metadata.version('spacy')} {metadata.version(model)}"
 
 
+def is_word(model: str, word: str) -> bool:
+    """Whether a model's lemmatizer lists a lower-case word or its lemma. Only English models have such a list."""
+    words, endings = _word_list(model)
+    return word in words or any(word.endswith(old) and word.removesuffix(old) + new in words for old, new in endings)
+
+
+@lru_cache(maxsize=1)
+def _word_list(model: str) -> tuple[set[str], list[list[str]]]:
+    import spacy
+
+    folder = Path(model) if Path(model).is_absolute() else spacy.util.get_package_path(model)
+    found = next(folder.glob("**/lemmatizer/lookups"), None)
+    if not found:
+        return set(), []
+    tables = spacy.lookups.Lookups().from_disk(found)
+    index, exceptions, rules = (tables.get_table(f"lemma_{name}", {}).values() for name in ("index", "exc", "rules"))
+    common = spacy.util.get_lang_class(spacy.util.get_model_meta(folder)["lang"]).Defaults.stop_words
+    return set().union(*index, *exceptions, common), [rule for each in rules for rule in each]
+
+
 class Task(NamedTuple):
-    block: Block
-    is_json: bool
+    passages: list[str]
     model: str
     version: str
     target: Path
 
 
-def parse(task: Task) -> tuple[int, Path | None]:
-    """Write a block of raw text as gzipped CoNLL-U. Returns the block's size, and the file unless there is no text."""
+def parse(task: Task) -> tuple[int, Path]:
+    """Write some passages as gzipped CoNLL-U. Returns their size, and the file."""
     if not task.target.exists():
-        texts = _records(task.block) if task.is_json else [task.block.decode()]
-        if found := [passage for text in texts for passage in passages(text)]:
-            require_shared(task.target.parent)
-            parsed = _conllu(found, task.model, task.version)
-            with writing(task.target) as stream:
-                stream.write(parsed.encode())
-    return len(task.block.text), task.target if task.target.exists() else None
+        require_shared(task.target.parent)
+        parsed = _conllu(task.passages, task.model, task.version)
+        with writing(task.target) as stream:
+            stream.write(parsed.encode())
+    return sum(map(len, task.passages)), task.target
 
 
 def _conllu(found: list[str], model: str, version: str) -> str:
     from latentsvo.corpus.readers.parser import load_parser
 
     return load_parser(model, version).conllu(found)
-
-
-def passages(text: str) -> Iterator[str]:
-    """Stretches of text that no sentence runs beyond, with single spaces: lines, but wrapped ones joined."""
-    waiting: list[str] = []
-    for raw_line in [*_INVISIBLE.sub("", text).splitlines(), ""]:
-        line = " ".join(raw_line.split())
-        waiting.append(line)
-        if len(line) not in _WRAPPED or _CLOSED.search(line):
-            yield from filter(None, map(str.strip, _PIECE.findall(" ".join(waiting))))
-            waiting = []
-
-
-def _records(block: Block) -> Iterator[str]:
-    """The text of each line of JSON: a string, or an object with a string under "text"."""
-    block.decode()
-    for line in re.finditer(rb"[^\r\n]+", block.text.tobytes()):
-        if not (content := line[0].decode("utf-8-sig").strip()):
-            continue
-        try:
-            record = json.loads(content)
-        except (ValueError, RecursionError):
-            problem = f"expected one whole JSON value on each line, found {content[:60]!r}"
-            raise InputError(f"{block.place(line.start())}: {problem}.") from None
-        text = record.get("text", record) if isinstance(record, dict) else record
-        if not isinstance(text, str | None):
-            found = f"the keys {list(text)!r:.100}" if text is record and isinstance(text, dict) else repr(content[:60])
-            raise InputError(f'{block.place(line.start())}: expected a string under the key "text", found {found}.')
-        yield text or ""
 
 
 def check_parse_file(path: Path) -> None:
@@ -116,4 +93,4 @@ def write_parse(pieces: list[Path], path: Path) -> None:
         for piece in pieces:
             with reading(piece) as parsed:
                 content = parsed.read()
-            stream.write(content)
+            stream.write(content.replace(b"\t_\n", f"\t{KEPT_PARSE}\n".encode(), piece == pieces[0]))
