@@ -34,7 +34,7 @@ def fill(folder, files):
         ({"a.conllu": PARSE, "a.conllu.gz": PARSE}, ["a.conllu"]),
         ({"a.conllu": PARSE, "a.txt": PROSE, "README.txt": PROSE, "sources.csv": SOURCES}, ["a.conllu"]),
         ({"a.conllup": PARSE, "b/c.conll": PARSE, ".old/d.conllu": PARSE}, ["a.conllup", "b/c.conll"]),
-        ({"a.txt": PROSE, "empty.txt": "", "sources.tsv": "a\tb\tc\n", "b.pdf": "%PDF"}, ["a.txt"]),
+        ({"a.txt": PROSE, "empty.txt": "", "metadata.csv": SOURCES, "b.pdf": "%PDF"}, ["a.txt"]),
         ({"a.csv": "bee,make,wax\n", "metadata.csv": SOURCES}, ["a.csv"]),
         ({"a.xlsx": "PK\0"}, ["a.xlsx"]),
     ],
@@ -52,7 +52,7 @@ def test_what_is_read_and_what_is_said_to_be_left(files, read, tmp_path, caplog)
         ({"parse.conllu": PARSE, "a.txt": PROSE}, "a.txt is raw text .*--spacy-model"),
         ({"a.csv": "subject,verb,object\nbee,make,wax\n", "sources.csv": SOURCES}, "sources.csv has no header"),
         ({"a.txt": "bee\tmake\twax\n", "sources.csv": SOURCES}, "sources.csv has no header"),
-        ({"a.txt": PROSE, "b.txt": "bee\tmake\twax\n"}, "one kind of file at a time"),
+        ({"a.txt": PROSE, "b.tsv": "bee\tmake\twax\n"}, "one kind of file at a time"),
         ({"metadata.csv": SOURCES}, "holds no corpus files"),
     ],
 )
@@ -62,7 +62,7 @@ def test_a_folder_in_doubt_is_refused(files, message, tmp_path):
 
 
 def test_asking_for_text_leaves_the_parse(tmp_path):
-    fill(tmp_path, {"parse.conllu": PARSE, "a.txt": PROSE})
+    fill(tmp_path, {"parse.conllu": PARSE, "a.txt": PROSE, "sources.csv": SOURCES})
     assert find_files(tmp_path, keeps_parse=True) == {tmp_path / "a.txt": Format.TEXT}
 
 

@@ -66,6 +66,7 @@ def test_a_title_and_invisible_characters():
         ("An anti-\nFrench 10-\nyear plan.", "An anti-French 10-year plan."),
         ("A zig-zag and a zig-\nzag.", "A zig-zag and a zig-zag."),
         ("Both pre-\nand post-war.", "Both pre- and post-war."),
+        ("Der kleine\nHund jagt die\nKatze durchs\nDorf.", "Der kleine Hund jagt die Katze durchs Dorf."),
         ("He met Dr.\nHale.", "He met Dr. Hale."),
         ("The commit-\n\n\x0ctee met.", "The committee met."),
         ("The old dog\n\nchased a van\n\ndown the lane.", "The old dog chased a van down the lane."),

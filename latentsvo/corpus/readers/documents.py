@@ -80,8 +80,9 @@ def _quoting(path: Path, mark: str, width: int) -> bool:
 
 def _rows(path: Path, mark: str, has_quotes: bool, width: int) -> Iterator[list[str]]:
     """The rows under the header, each of which must be as wide as it."""
-    quoting = csv.QUOTE_MINIMAL if has_quotes else csv.QUOTE_NONE
-    reader = csv.reader(_lines(path), delimiter=mark, quoting=quoting, skipinitialspace=True, strict=True)
+    reader = csv.reader(
+        _lines(path), delimiter=mark, quotechar='"' if has_quotes else None, skipinitialspace=True, strict=True
+    )
     header, line = None, 1
     try:
         for row in reader:

@@ -49,7 +49,7 @@ def distinct(files: Iterable[Path], left: Left) -> Iterator[Path]:
 
 def _hash(file: Path) -> bytes:
     with reading(file) as stream:
-        return hashlib.file_digest(stream, "sha256").digest()  # type: ignore[arg-type]
+        return hashlib.file_digest(stream, "sha256").digest()  # type: ignore[call-overload]
 
 
 def tell(verb: str, files: Left, level: int) -> None:

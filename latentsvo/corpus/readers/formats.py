@@ -83,7 +83,7 @@ def _check_options(formats: dict[Path, Format], read: ReadSettings, for_text: st
     if Format.TABLE in examples and (other := next((each for each in examples if each is not Format.TABLE), None)):
         raise InputError(
             f"{examples[Format.TABLE]} looks like a table of triples, and {examples[other]} is {other.value}. "
-            "Give one kind of file at a time; if all are prose, name a --spacy-model or a --text-column."
+            "Give one kind of file at a time; if the corpus is prose, name a --spacy-model or a --text-column."
         )
     if for_text and not any(each.is_raw for each in examples):
         column = ", or name its --text-column" if format is Format.TABLE else ""
@@ -111,10 +111,10 @@ def _files_under(folder: Path, read: ReadSettings, for_text: str, left: folders.
         left |= dict.fromkeys(parsed, f"parsed already, and {for_text} asks for raw text")
     elif parsed:
         left |= _parsed_texts(texts, parsed)
-    if parsed or any(format.is_raw if (format := found[file]) else for_text for file in texts):
+    if parsed or (texts and for_text):
         left |= dict.fromkeys(tables, "a table beside a corpus")
     elif not read.columns:
-        _require_alike([*tables, *texts])
+        _require_alike([*tables, *(file for file in texts if found[file] in (None, Format.TABLE))])
     if files := {file: format for file, format in found.items() if file not in left}:
         return files
     expected = ", ".join([".txt", *_BY_SUFFIX])

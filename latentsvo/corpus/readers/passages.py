@@ -154,10 +154,10 @@ def _margin(paragraphs: list[list[str]], evidence: list[list[bool]]) -> float | 
 
 def _unwrapped(lines: list[str], evidence: list[bool], usual: float | None) -> str:
     """A paragraph with a line feed where a line was wrapped, and a NUL after each passage."""
-    margin = _margin([lines], [evidence])
-    if not margin and len(lines) <= 4 and _is_closed(lines[-1]):  # too short to show it by itself
-        margin = usual
-    longest, pieces = max(map(len, lines)), ["\0"]
+    margin, longest, pieces = _margin([lines], [evidence]), max(map(len, lines)), ["\0"]
+    if not margin and _is_closed(lines[-1]):  # names, and German nouns, hide that lines run on
+        is_even = all(_reach(*pair) > longest for pair in pairwise(lines))
+        margin = usual or (longest if is_even and sum(not _is_closed(line) for line in lines) > 1 else None)
     for at, runs_on in enumerate(evidence):
         line, following = lines[at : at + 2]
         reach, is_closed = _reach(line, following), _is_closed(line)
