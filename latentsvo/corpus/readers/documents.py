@@ -62,7 +62,7 @@ def _cells(path: Path, column: str) -> Iterator[str]:
             if places:
                 quoting = _quoting(path, mark, len(names))
                 return (row[places[0]] for row in _rows(path, mark, quoting, len(names)))
-    found = ", ".join(map(excerpt, max(split.values(), key=len)[:50]))
+    found = ", ".join(map(excerpt, max(split.values(), key=len)[:50])) or "none"
     raise InputError(f"{path} has no column {column!r}; its first line names {found}. Give one as --text-column.")
 
 

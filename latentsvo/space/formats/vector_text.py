@@ -73,7 +73,7 @@ def _rows(path: Path, may_have_names: bool) -> Iterator[text.Lines]:
     """Lines parted by spaces, also from CSV, without a first line of column names."""
     blocks = text.blocks(path, strict=False)
     lines, rows = next(blocks, ([], []))
-    last = rows[0].rpartition(" ")[2] if rows else ""  # in CSV, this is more than a number
+    last = re.sub(r"(?<=\d[,;]) ", "", rows[0]).rpartition(" ")[2] if rows else ""  # in CSV, more than a number
     mark = next((mark for mark in ';,"' if mark in last), None)
     blocks, is_table = chain([(lines, rows)], blocks), bool(mark) or suffix(path) in (".csv", ".tsv")
     for lines, rows in map(partial(_from_csv, path, mark.replace('"', " ")), blocks) if mark else blocks:
@@ -82,6 +82,8 @@ def _rows(path: Path, may_have_names: bool) -> Iterator[text.Lines]:
             _log.info("%s, line %s: took %s for the names of the columns.", path, lines[0], excerpt(rows[0]))
             if rows[1:2] and re.match(r"0 +[^\W\d]", rows[1]):
                 raise InputError(f"{path}, line {lines[1]}: the rows are numbered. Save them with index=False.")
+            if rows[1:2] and numbers_columns(rows[1], is_table):
+                raise InputError(f"{path}, line {lines[0]}: a title above the names of the columns. Remove it.")
             lines, rows = lines[1:], rows[1:]
         if rows:
             yield lines, rows
