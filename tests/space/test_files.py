@@ -190,6 +190,12 @@ def test_a_toy_vector_is_told_from_a_header(tmp_path, content, rows):
     assert load(tmp_path, {"v.csv": content}).rows == rows
 
 
+@pytest.mark.parametrize(("row", "label"), [("a;b,1,2", "a;b"), ('"a;b",1,2', "a;b"), ("a,b;1;2", "a,b")])
+def test_a_label_may_hold_the_other_separator(tmp_path, row, label):
+    space = load(tmp_path, {"v.csv": row})
+    assert (space.rows, space.matrix.tolist()) == ([label], [[1, 2]])
+
+
 def test_a_listed_row_without_data_is_zero(tmp_path):
     for files in [{"v.sm": "a x 1\n", "v.rows": "b\na\n"}, {"w.dm": "a 1\n", "w.rows": "b\na\n"}]:
         assert load(tmp_path, files).vectors(["a", "b"]).tolist() == [[1], [0]]

@@ -74,7 +74,8 @@ def _rows(path: Path, may_have_names: bool) -> Iterator[text.Lines]:
     blocks = text.blocks(path, strict=False)
     lines, rows = next(blocks, ([], []))
     last = re.sub(r"(?<=\d[,;]) ", "", rows[0]).rpartition(" ")[2] if rows else ""  # in CSV, more than a number
-    mark = next((mark for mark in ';,"' if mark in last), None)
+    marks = ';,"' if text.is_numeric(last.rpartition(";")[2]) else ',;"'  # a label may hold the other mark
+    mark = next((mark for mark in marks if mark in last), None)
     blocks, is_table = chain([(lines, rows)], blocks), bool(mark) or suffix(path) in (".csv", ".tsv")
     for lines, rows in map(partial(_from_csv, path, mark.replace('"', " ")), blocks) if mark else blocks:
         first = rows[0].removeprefix("Unnamed: 0 ") if may_have_names and rows else ""
