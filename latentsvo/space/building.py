@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from latentsvo._base.errors import InputError
+from latentsvo._base.words import label
 from latentsvo.corpus import inputs
 from latentsvo.corpus.readers.formats import SUFFIXES_OF, Format, sure_format
 from latentsvo.counts.counts import PHRASE_KINDS, Counts

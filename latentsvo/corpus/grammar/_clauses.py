@@ -21,10 +21,10 @@ NOUN, VERB, ADJECTIVE, ADVERB, PRONOUN, ADPOSITION, AUXILIARY, OTHER = range(8)
 # Marks that a token has from its own form...
 (
     RELATIVE, PARTICIPLE, PASSIVE, AGENT_WORD, ADVERBIAL_NOUN, SUBJECT_CONTROL, REFLEXIVE, OPENS_GAP, OR_WORD, BUT_WORD,
-    HAS_CASE,
-) = (1 << bit for bit in range(11))  # fmt: skip
+    HAS_CASE, INFINITIVE,
+) = (1 << bit for bit in range(12))  # fmt: skip
 # ...and from its dependents.
-_HAS_SUBJECT, _HAS_MARKER, _HAS_COMPLEMENT, _HAS_RELATIVE, _HAS_REFLEXIVE, _NO_GAP = (1 << bit for bit in range(11, 17))
+_HAS_SUBJECT, _HAS_MARKER, _HAS_COMPLEMENT, _HAS_RELATIVE, _HAS_REFLEXIVE, _NO_GAP = (1 << bit for bit in range(12, 18))
 
 # Kinds of link: those of `counts.MODIFIER_KINDS`, then those of `counts.PARTNER_KINDS`.
 _BY_ADJECTIVE, _BY_COMPOUND, _BY_CONJUNCT, _BY_PREPOSITION, FIRST_PARTNER = range(5)
@@ -133,11 +133,11 @@ def _subject(tree: np.ndarray, verb: int) -> int:
             if tree[head, CLASS] == AUXILIARY:  # "the aim is to cut costs"
                 return NONE
             controller = tree[head, _OBJECT] if tree[head, _OBJECT] != NONE else tree[head, _INDIRECT]
-            if controller != NONE and not tree[head, MARKS] & SUBJECT_CONTROL:
+            if NONE != controller < max(verb, head) and not tree[head, MARKS] & SUBJECT_CONTROL:
                 return _antecedent(tree, index(controller), head)
         elif relation in (RELATIVE_CLAUSE, NOUN_CLAUSE):  # "people using it", but not "a plan to use it"
             is_adverbial = verb < head and tree[head, MARKS] & ADVERBIAL_NOUN
-            return NONE if tree[verb, MARKS] & (_HAS_MARKER | _HAS_RELATIVE) or is_adverbial else head
+            return NONE if tree[verb, MARKS] & (_HAS_MARKER | _HAS_RELATIVE | INFINITIVE) or is_adverbial else head
         elif relation not in (CONJUNCT, PREDICATE):
             return NONE
         verb = head

@@ -43,6 +43,7 @@ _FEATURES = {
     grammar.PASSIVE: r"Voice=Pass",
     grammar.PARTICIPLE: r"Tense=Past.*VerbForm=Part",
     grammar.REFLEXIVE: r"Reflex=Yes",
+    grammar.INFINITIVE: r"VerbForm=Inf",
 }
 _FINE_TAGS = {
     grammar.RELATIVE: "WDT WP WP$ WRB PRELS PRELAT",

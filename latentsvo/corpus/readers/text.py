@@ -1,5 +1,6 @@
 """Raw text and spaCy: which model, what words it knows, and the CoNLL-U that it makes of passages."""
 
+import json
 import os
 import re
 from functools import lru_cache
