@@ -3,9 +3,13 @@
 from collections import Counter
 from dataclasses import replace
 
+from latentsvo._base.languages import ENGLISH
 from latentsvo.corpus import pipeline
+from latentsvo.corpus.grammar.analysis import analyse
+from latentsvo.corpus.grammar.schemes import SCHEMES
 from latentsvo.corpus.inputs import list_triples
 from latentsvo.corpus.readers import formats
+from latentsvo.corpus.readers.conllu import read_conllu
 
 
 def cells(matrix, rows, columns):
@@ -14,7 +18,11 @@ def cells(matrix, rows, columns):
 
 def contents(counts):
     """Everything but `about`, and but the order of the contexts."""
-    tallies = [array.tolist() for each in (counts.clauses, counts.adjuncts, counts.modifiers) for array in each]
+    tallies = [
+        array.tolist()
+        for each in (counts.clauses, counts.adjuncts, counts.modifiers, counts.partners)
+        for array in each
+    ]
     phrases = {
         kind: (
             list(zip(counts.phrase_labels(kind), each.frequencies.tolist(), strict=True)),
@@ -28,6 +36,10 @@ def contents(counts):
 
 def triples_in(source, **options):
     return [tuple(row.values()) for row in list_triples(source, **options).to_pylist()]
+
+
+def analysis_of(block):
+    return analyse(read_conllu(block), block, SCHEMES["Universal Dependencies"], ENGLISH)
 
 
 def cut_small(monkeypatch, size):

@@ -3,17 +3,15 @@ import gzip
 import lzma
 
 import pytest
-from counted import cut_small, triples_in
+from counted import analysis_of, cut_small, triples_in
 from hypothesis import given
 from hypothesis import strategies as st
 
 import latentsvo
 from corpora import conllu, topical
 from latentsvo import InputError
-from latentsvo.corpus.digest import make_digest
 from latentsvo.corpus.readers import blocks
 from latentsvo.corpus.readers.blocks import Block, padded
-from latentsvo.corpus.readers.conllu import read_conllu
 
 CAT = conllu("Cats:cat/NOUN/2/nsubj chase/VERB/0/root mice:mouse/NOUN/2/obj")
 OWL = conllu("owl/NOUN/2/nsubj eat/VERB/0/root vole/NOUN/2/obj")
@@ -132,7 +130,7 @@ def test_any_tree_parses_or_is_refused(tmp_path_factory, data):
     path.write_text(conllu(" ".join("/".join(data.draw(word)) for _ in range(size))))
     block = Block(padded(path.read_bytes()), [(0, path, 0)])
     try:
-        outcome = make_digest(read_conllu(block), block).clauses
+        outcome = analysis_of(block).clauses
     except InputError as error:
         outcome = str(error)
     assert "cycle" in outcome if isinstance(outcome, str) else ((outcome >= -1) & (outcome < size)).all()

@@ -32,11 +32,11 @@ def parsed_blocks(monkeypatch, stop_after=None):
     """A list that grows with every block that is parsed. After `stop_after`, the count is interrupted."""
     blocks = []
 
-    def read(block):
+    def read(block, layout):
         if stop_after is not None and len(blocks) >= stop_after:
             raise KeyboardInterrupt
         blocks.append(block)
-        return read_conllu(block)
+        return read_conllu(block, layout)
 
     monkeypatch.setattr(first_pass, "read_conllu", read)
     return blocks

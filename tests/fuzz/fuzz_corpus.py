@@ -23,12 +23,15 @@ os.environ["NUMBA_CACHE_DIR"] = tempfile.mkdtemp(prefix="latentsvo-fuzz-")  # ca
 import numpy as np
 
 from latentsvo import InputError
+from latentsvo._base.languages import ENGLISH
 from latentsvo.corpus import phrases
 from latentsvo.corpus.digest import make_digest
 from latentsvo.corpus.grammar import labels
+from latentsvo.corpus.grammar.analysis import analyse
+from latentsvo.corpus.grammar.schemes import SCHEMES
 from latentsvo.corpus.readers.blocks import Block, padded
 from latentsvo.corpus.readers.conllu import read_conllu
-from latentsvo.corpus.readers.wacky import read_wacky
+from latentsvo.corpus.readers.layouts import CONLLU, WACKY
 from latentsvo.corpus.selection import select, word_table
 from latentsvo.corpus.totals import Coder, add_totals, collect, to_counts
 from latentsvo.counts.settings import CountSettings
@@ -95,11 +98,10 @@ def plain_words(text, vertical):
 def check(path, vertical, rng):
     text = path.read_bytes()
     block = Block(padded(text), [(0, path, 0)])
-    tokens = read_conllu(block, vertical)
+    tokens = read_conllu(block, WACKY if vertical else CONLLU)
     forms = tokens.types["form"].to_pylist()
     found = [(forms[t], tokens.relation_names[r]) for t, r in zip(tokens.type_ids, tokens.relations, strict=True)]
     assert found == plain_words(text, vertical)
-    tokens = read_wacky(block) if vertical else tokens
     size = len(tokens.heads)
     assert [0, *tokens.sentence_ends][-1] == size
     sentences = np.searchsorted(tokens.sentence_ends, np.arange(size), "right")
@@ -109,12 +111,13 @@ def check(path, vertical, rng):
         above = above[above]
     assert (above == -1).all(), "a cycle"
 
-    part = make_digest(tokens, block)
+    part = make_digest(tokens, analyse(tokens, block, rng.choice(list(SCHEMES.values())), ENGLISH))
     assert ((part.clauses == -1) | (sentences[part.clauses] == sentences[part.clauses[:, :1]])).all()
     if len(part.words) and rng.random() < 0.3:
         paths, window = [path.with_suffix(".arrow")], rng.choice([1, 2, 5, 1000])
-        part.save(paths[0])
-        coder = Coder(select(word_table(part), CountSettings(nouns=rng.choice([1, 99])).class_sizes(), 6))
+        with paths[0].open("wb") as stream:
+            part.write(stream)
+        coder = Coder(select(word_table(part), CountSettings(nouns=rng.choice([1, 99])).class_sizes(), 6, ENGLISH))
         once, other = collect(paths, coder, window), collect(paths, coder, 1)
         counts = to_counts(add_totals(once, other), coder, {})
         assert counts.windows.sum() == once["windows"].counts.sum() + other["windows"].counts.sum()
