@@ -12,8 +12,9 @@ from threadpoolctl import threadpool_limits
 from latentsvo._base import progress
 from latentsvo._base.errors import InputError
 from latentsvo._base.words import SLOTS, Triple
+from latentsvo.files.columns import Columns, Layout, slot_columns
 from latentsvo.files.opening import StrPath
-from latentsvo.files.tables import Layout, Table, read_table, slot_aliases, slot_columns
+from latentsvo.files.tables import Table, read_table
 from latentsvo.methods.protocol import OPEN, UNKNOWN
 
 if TYPE_CHECKING:
@@ -37,28 +38,31 @@ class _Column:
     """Why each of `words` cannot be scored, or ``""``."""
 
 
-def read_phrases(path: StrPath) -> Table:
+def read_phrases(path: StrPath, columns: Columns | None = None) -> Table:
     """Read a table with the columns ``subject, verb, object``, or ``subject1`` to ``object2``, and any others."""
-    return read_table(path, *(Layout(slot_columns(triples), aliases=slot_aliases(triples)) for triples in (1, 2)))
+    remedy = "Name the columns with --columns, as in subject=agent,verb=action,object=patient."
+    return read_table(path, *(Layout(slot_columns(triples), remedy=remedy) for triples in (1, 2)), columns=columns)
 
 
-def score(model: Model, table: StrPath | Table, method: str | None = None) -> pd.DataFrame:
+def score(
+    model: Model, table: StrPath | Table, method: str | None = None, *, columns: Columns | None = None
+) -> pd.DataFrame:
     """A table of triples or pairs, with every row and column as text, and two more columns.
 
     ``score`` is a triple's plausibility or a pair's similarity. It is NaN where the head of a field is unknown, for any
     method, or a composition is all zeros; ``reason`` then says which. The table's own columns of these names become
-    ``input_score`` and ``input_reason``.
+    ``input_score`` and ``input_reason``. `columns` names the file's columns: ``--columns``, a list or a dict.
     """
-    table = table if isinstance(table, Table) else read_phrases(table)
-    columns = [_look_up(model, table, name) for name in table.layout.required]
+    table = table if isinstance(table, Table) else read_phrases(table, columns)
+    fields = [_look_up(model, table, name) for name in table.layout.required]
     reasons = np.full(len(table), "", object)
-    for column in columns:
+    for column in fields:
         rows = np.flatnonzero(column.reasons.astype(bool)[column.codes])
         reasons[rows] += np.where(reasons[rows] == "", "", "; ") + column.reasons[column.codes[rows]]
 
     usable = reasons == ""
-    scores = _scores(model, columns, np.flatnonzero(usable), method)
-    has_verbs = np.all([column.numbers != OPEN for column in columns[1::3]], axis=0)
+    scores = _scores(model, fields, np.flatnonzero(usable), method)
+    has_verbs = np.all([column.numbers != OPEN for column in fields[1::3]], axis=0)
     reasons[usable & np.isnan(scores)] = "the composition is all zeros"
     reasons[usable & np.isnan(scores) & ~has_verbs] = "no verb"
 
@@ -68,7 +72,7 @@ def score(model: Model, table: StrPath | Table, method: str | None = None) -> pd
 
 def _look_up(model: Model, table: Table, name: str) -> _Column:
     slot = name.rstrip("12")
-    encoded = pc.dictionary_encode(table.column(name).combine_chunks())
+    encoded = pc.dictionary_encode(table.text(name).combine_chunks())
     words, codes = encoded.dictionary.to_numpy(zero_copy_only=False), encoded.indices.to_numpy()
     chunks = np.split(words, range(_CHUNK, len(words), _CHUNK))
     numbers = np.concatenate([_numbers(model, chunk, SLOTS.index(slot)) for chunk in chunks])

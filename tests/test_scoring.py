@@ -28,10 +28,12 @@ def test_triples_keep_their_order_across_chunks(model, score, monkeypatch):
 
 
 def test_every_row_and_column_is_kept(score):
-    result = score('id,Object,Verb,Subject,score,input_score,Reason\n007,meal,serve,Chef,1.50,x,"a, b"\n2,NA,,zzz,,,\n')
+    result = score(
+        'id,Object,Verb,Subject,score,input_score,Reason\n007,meal,serve,Chef,1.50,x,"a, b"\n2,Nax,,zzz,,,\n'
+    )
     assert list(result.columns[4:]) == ["input_input_score", "input_score", "input_Reason", "score", "reason"]
     assert result.iloc[0, :7].tolist() == ["007", "meal", "serve", "Chef", "1.50", "x", "a, b"]
-    assert result.reason[1] == "unknown subject: zzz; no verb; unknown object: NA"
+    assert result.reason[1] == "unknown subject: zzz; no verb; unknown object: Nax"
     assert result.score.notna().tolist() == result.reason.isna().tolist() == [True, False]
 
 

@@ -9,7 +9,8 @@ from xopen import xopen
 
 from latentsvo._base.errors import InputError
 from latentsvo.files import opening
-from latentsvo.files.tables import MAX_LINE_LENGTH, Layout, read_table
+from latentsvo.files.columns import Layout
+from latentsvo.files.tables import MAX_LINE_LENGTH, read_table
 
 TRIPLE = Layout(("subject", "verb", "object"), ("count",), {"freq": "count"})
 PAIR = Layout(("subject1", "verb1", "object1", "subject2", "verb2", "object2"))
@@ -71,7 +72,7 @@ def test_compressed(tmp_path, suffix):
 @pytest.mark.parametrize("separator", "\t,;| ")
 def test_words_that_other_readers_take_for_something_else(read, separator):
     expected = [
-        ("#", "null", "nan"),
+        ("null", "#", "nan") if separator == " " else ("#", "null", "nan"),  # "# null nan" is a comment
         ('"', "NA", "true"),
         ("a", "say", '"'),
         ("b", "say", '"'),

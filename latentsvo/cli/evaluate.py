@@ -10,7 +10,7 @@ import typer
 import latentsvo
 from latentsvo._base.errors import InputError
 from latentsvo.cli import output
-from latentsvo.cli.options import Format, ModelOption, PlotOption
+from latentsvo.cli.options import ColumnsOption, Format, ModelOption, PlotOption
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -40,6 +40,7 @@ def evaluate(
     like: Annotated[
         str | None, typer.Option(metavar="DATASET", help="The set that FILE is laid out like, if that is unclear.")
     ] = None,
+    columns: ColumnsOption = None,
     wide: Annotated[bool, typer.Option("--wide", help="A row for each method and a column for each set.")] = False,
     resamples: Annotated[int, typer.Option(help="Bootstrap resamples. 0: no intervals.")] = 2000,
     shuffles: Annotated[int, typer.Option(help="Shuffles in a test.")] = 10_000,
@@ -73,7 +74,7 @@ def evaluate(
 
         plots.check_target(plot)
     evaluator.check_sampling(resamples, shuffles, seed)
-    sets = evaluator.load_sets(datasets or "gs2011", like)
+    sets = evaluator.load_sets(datasets or "gs2011", like, columns)
     own = own_systems(scores or [])
     methods = ["all" if name.lower() == "all" else canonical(name) for name in methods or []]
     if against and (name := evaluator.split_condition(against)[0]) not in [system.name for system in own]:

@@ -35,6 +35,9 @@ class Format(StrEnum):
     latex = "latex"
 
 
+ColumnsOption = Annotated[
+    str | None, typer.Option(help="The columns of FILE, as subject=agent,verb=action,... or _,subject,verb,object.")
+]
 FormatOption = Annotated[Format, typer.Option("--format", case_sensitive=False, help="How to print the result.")]
 Inputs = Annotated[
     list[Path] | None,

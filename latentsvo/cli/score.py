@@ -8,7 +8,7 @@ import typer
 
 import latentsvo
 from latentsvo.cli import output
-from latentsvo.cli.options import Format, MethodOption, ModelOption
+from latentsvo.cli.options import ColumnsOption, Format, MethodOption, ModelOption
 from latentsvo.files.render import render_columns
 
 
@@ -18,6 +18,7 @@ def score(
     ],
     model: ModelOption = None,
     method: MethodOption = None,
+    columns: ColumnsOption = None,
     format: Annotated[
         Format | None,
         typer.Option(case_sensitive=False, help="How to print the result. None: table on a terminal, else tsv."),
@@ -28,10 +29,10 @@ def score(
     from latentsvo.methods.catalog import canonical
 
     # The default model may have to be trained, so the file and the method's name are checked first.
-    table, method = scoring.read_phrases(file), method and canonical(method)
+    table, method = scoring.read_phrases(file, columns), method and canonical(method)
     result = scoring.score(latentsvo.load(model), table, method)
-    columns = {name: result[name].to_numpy(object, na_value=None).tolist() for name in result.columns}
-    sys.stdout.write(render_columns(columns, format or output.bulk_format()))
+    cells = {name: result[name].to_numpy(object, na_value=None).tolist() for name in result.columns}
+    sys.stdout.write(render_columns(cells, format or output.bulk_format()))
     sys.stdout.flush()
     kind = "plausibility of each triple" if len(table.layout.required) == 3 else "similarity of each pair"
     output.note(f"score is the {kind}: {result['score'].count():,} of {len(result):,} rows have one.")

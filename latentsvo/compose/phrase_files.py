@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from latentsvo.files.tables import Layout, Table, read_table
+from latentsvo.files.columns import Layout
+from latentsvo.files.tables import Table, read_table
 
 logger = logging.getLogger(__name__)
 
@@ -43,7 +44,7 @@ class _Phrases(Layout):
 
 def read_phrases(path: str, fields: tuple[str, ...]) -> tuple[list[list[str]], np.ndarray]:
     """The words of each field, and the line of each row."""
-    exact = _Phrases(fields, aliases={alias: name for alias, name in _ALIASES.items() if name in fields}, fields=fields)
+    exact = _Phrases(fields, aliases=_ALIASES, fields=fields)
     # DISSECT allows further cells on a line, and both tabs and spaces between its words.
     cells = tuple(f"cell{number}" for number in range(1, _MOST_CELLS + 1))
     table = read_table(path, exact, _Phrases(cells[:1], cells[1:], fields=fields))

@@ -16,8 +16,8 @@ from latentsvo.evaluation.measures import Ratings
 from latentsvo.evaluation.models import Evaluable, OwnScores, ScoreFunction, System, method_system, own_systems
 from latentsvo.evaluation.report import Evaluation
 from latentsvo.evaluation.scorers import TASKS
+from latentsvo.files.columns import Columns, slot_columns
 from latentsvo.files.opening import StrPath
-from latentsvo.files.tables import slot_columns
 
 Sets = StrPath | Items | Sequence[StrPath | Items]
 Row = dict[str, Any]
@@ -37,6 +37,7 @@ def evaluate(
     scores: OwnScores = (),
     against: str | None = None,
     like: str | None = None,
+    columns: Columns | None = None,
     resamples: int = 2000,
     shuffles: int = 10_000,
     seed: int = 0,
@@ -60,6 +61,8 @@ def evaluate(
         The row to test every other against, as in ``"latent"`` or ``"latent:non-contextualized"``.
     like
         The registered set whose layout the files have, where their columns do not tell.
+    columns
+        The files' columns, as ``--columns`` takes them, or as a list or a dict: ``{"rating": "mean"}``.
     resamples, shuffles, seed
         Of the bootstrap over items (0 for no intervals), and of the test.
 
@@ -82,7 +85,7 @@ def evaluate(
     model = cast(Evaluable | None, model)
     asked = [methods] if isinstance(methods, str) else list(methods or ())
     systems, by_name, reference = _systems(model, asked, own, against)
-    sets = with_held_out(load_sets(datasets, like), model)
+    sets = with_held_out(load_sets(datasets, like, columns), model)
 
     rows: list[Row] = []
     notes, obstacles = [], []
@@ -112,12 +115,18 @@ def evaluate(
     return result
 
 
-def questions(datasets: Sets = "gs2011", model: Evaluable | None = None, *, like: str | None = None) -> pd.DataFrame:
+def questions(
+    datasets: Sets = "gs2011",
+    model: Evaluable | None = None,
+    *,
+    like: str | None = None,
+    columns: Columns | None = None,
+) -> pd.DataFrame:
     """The distinct triples or pairs of triples that the sets ask about. With a ``score`` column it is a file of scores.
 
     An open slot is ``_``. Only ``held-out`` needs the `model`.
     """
-    sets = with_held_out(load_sets(datasets, like), model)
+    sets = with_held_out(load_sets(datasets, like, columns), model)
     arity = TASKS[sets[0].dataset.task].arity
     if others := [items.dataset.name for items in sets if TASKS[items.dataset.task].arity != arity]:
         raise InputError(
@@ -132,7 +141,7 @@ def questions(datasets: Sets = "gs2011", model: Evaluable | None = None, *, like
     return pd.DataFrame(list(rows), columns=list(slot_columns(arity)))
 
 
-def load_sets(datasets: Sets, like: str | None = None) -> list[Items | str]:
+def load_sets(datasets: Sets, like: str | None = None, columns: Columns | None = None) -> list[Items | str]:
     """Read and check sets, which `evaluate` then takes in place of their names. ``held-out`` stays a name."""
     sources = [datasets] if isinstance(datasets, str | os.PathLike | Items) else list(datasets)
     if not sources:
@@ -142,7 +151,7 @@ def load_sets(datasets: Sets, like: str | None = None) -> list[Items | str]:
         if isinstance(source, str) and keyword(source) == HELD_OUT:
             sets[HELD_OUT] = HELD_OUT
         else:
-            loaded = [source] if isinstance(source, Items) else load_items(source, like)
+            loaded = [source] if isinstance(source, Items) else load_items(source, like, columns)
             sets |= {items.dataset.name: items for items in loaded}
     return list(sets.values())
 

@@ -9,10 +9,11 @@ import numpy as np
 from latentsvo._base.errors import InputError
 from latentsvo._base.words import Triple, fold
 from latentsvo.evaluation.fetching import fetch
-from latentsvo.evaluation.layouts import read_own, read_registered, unused_columns
+from latentsvo.evaluation.layouts import read_own, read_registered
 from latentsvo.evaluation.measures import Choices, Labels, Measure, Ratings
 from latentsvo.evaluation.phrases import MODIFIER, key, read_sides
 from latentsvo.evaluation.registry import Dataset, named, registered, set_names
+from latentsvo.files.columns import Columns
 from latentsvo.files.opening import StrPath
 from latentsvo.files.tables import Table
 
@@ -35,7 +36,7 @@ class Items:
     """On how a user's file was read."""
 
 
-def load_items(source: StrPath, like: str | None = None) -> list[Items]:
+def load_items(source: StrPath, like: str | None = None, columns: Columns | None = None) -> list[Items]:
     """Read a registered set by its name, or a file that is laid out like one: like the set `like`, if that is given.
 
     A set with parts gives one entry for each.
@@ -51,7 +52,7 @@ def load_items(source: StrPath, like: str | None = None) -> list[Items]:
         return _folder_items(Path(source))
     if len(patterns) == 1 and len(patterns[0].files) > 1:
         raise InputError(f"{patterns[0].title} has several files. Name their folder, or add a label column of 1 and 0.")
-    return [_own_items(str(source), dataset, [table]) for dataset, table in read_own(source, patterns)]
+    return [_own_items(str(source), dataset, [table]) for dataset, table in read_own(source, patterns, columns)]
 
 
 def _known(name: str) -> str:
@@ -81,11 +82,25 @@ def _own_items(path: str, dataset: Dataset, tables: Sequence[Table]) -> Items:
         remarks.append("There the column landmark holds the ambiguous verb, and verb its paraphrase.")
     if "word1" in table and "pos" not in table:
         remarks.append("With no pos column, a word is a verb if it ends in -v, and otherwise a noun or adjective.")
-    if ignored := unused_columns(table):
+    if ignored := table.unused():
         remarks.append(f"Columns not used: {', '.join(ignored)}.")
+    if (gaps := _gaps(dataset, table)).any() and not gaps.all():
+        remarks.append(f"Rows left out for a missing rating or word: {gaps.sum()}, from line {table.lines[gaps][0]}.")
+        tables = [table.select(~gaps)]
     name = path + "".join(dataset.name.partition(":")[1:])
     dataset = replace(dataset, name=name, use="", credit="", plain_triples=False, paper="", figures={})
     return replace(_items(dataset, tables), remarks=tuple(remarks))
+
+
+def _gaps(dataset: Dataset, table: Table) -> np.ndarray:
+    """The rows that lack their rating or label, or a word that no item can do without."""
+    gaps = np.zeros(len(table), bool)
+    for role, name in dataset.roles.items():
+        if role == "rating":
+            gaps |= np.isnan(table.numbers(name, gaps=True))
+        elif role.startswith(("verb", "word", "landmark", "label")) and not dataset.files[1:]:
+            gaps |= table.missing(name)
+    return gaps
 
 
 def _items(dataset: Dataset, tables: Sequence[Table]) -> Items:

@@ -13,16 +13,15 @@ from threadpoolctl import threadpool_limits
 from latentsvo._base.errors import InputError
 from latentsvo._base.words import Triple
 from latentsvo.evaluation.phrases import key, read_sides
+from latentsvo.files.columns import Layout, slot_columns
 from latentsvo.files.opening import StrPath
-from latentsvo.files.tables import Layout, read_table, slot_aliases, slot_columns
+from latentsvo.files.tables import read_table
 from latentsvo.methods.protocol import Method
 
-_SCORE_NAMES = dict.fromkeys(("similarity", "plausibility", "prediction", "cosine"), "score")
-_SCORE_LAYOUTS = (
-    Layout((*slot_columns(1), "score"), aliases=_SCORE_NAMES | slot_aliases(1)),
-    Layout((*slot_columns(2), "score"), aliases=_SCORE_NAMES | slot_aliases(2)),
-    Layout((*slot_columns(1), "landmark", "score"), aliases=_SCORE_NAMES),
-)
+_SCORE_LAYOUTS = [
+    Layout((*words, "score"), aliases={"prediction": "score", "cosine": "score"})
+    for words in (slot_columns(1), slot_columns(2), (*slot_columns(1), "landmark"))
+]
 
 
 class Evaluable(Protocol):

@@ -7,7 +7,7 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
-from latentsvo.files.tables import slot_columns
+from latentsvo.files.columns import slot_columns
 
 _ROLES = (*slot_columns(1), *slot_columns(4), "landmark", "word1", "word2", "pos", "rating", "label")
 
@@ -38,6 +38,7 @@ class Dataset:
     aliases: Mapping[str, str] = field(default_factory=dict)
     where: Mapping[str, str] = field(default_factory=dict)
     files: tuple[DataFile, ...] = ()
+    pos: str = ""
     plain_triples: bool = False
     paper: str = ""
     figures: Mapping[tuple[str, str | None], float] = field(default_factory=dict)

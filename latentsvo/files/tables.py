@@ -5,70 +5,38 @@ A caller describes what it expects as one or more `Layout`s, and gets a `Table` 
     table = read_table(path, Layout(("verb", "noun"), optional=("score",)))
     table.words("verb"), table.numbers("score") if "score" in table else None
 
-Every cell is text until the caller asks for numbers, so ``null``, ``NA``, ``#`` and a lone ``"`` are words.
+Every cell is text until the caller asks for numbers or slots, so ``null`` and ``007`` stay as they are.
 """
 
+import csv
+import io
+import logging
 import os
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from functools import cache
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from latentsvo._base.errors import InputError, excerpt
-from latentsvo._base.words import SLOTS
-from latentsvo.files.opening import StrPath, text_blocks
+from latentsvo.files.columns import Columns, Layout, column_key, parse_columns
+from latentsvo.files.headers import COMMENT, SEPARATORS, Shape, find_shape, line_error
+from latentsvo.files.opening import StrPath, reading, suffix, text_blocks
 
 MAX_LINE_LENGTH = 100_000
 """Characters in a line. A longer one is refused without reading on."""
 
 _HEAD = 100  # filled lines that are searched for the header, and that settle the separator
 _HEAD_LENGTH = 5 * MAX_LINE_LENGTH  # and their characters at most, as each is split in every way
-_MAX_ROW_LINES = 50  # lines that one row may span through quoted line breaks
-_SEPARATORS = {"\t": "tabs", ",": "commas", ";": "semicolons", "|": "bars", " ": "spaces"}
+_MISSING = ["NA", "None", "NaN", "NULL", "N/A", "#N/A", "-"]
 _NUMBER = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
-_NO_NUMBER = ["", "-", "_", "na", "n/a", "#n/a", "nan", "none", "null"]
+_NO_NUMBER = ["", "_", *map(str.lower, _MISSING)]
 _THOUSANDS = r"^[+−-]?[1-9]\d?\d?[{marks}]\d\d\d$"
 
-
-def slot_columns(triples: int) -> tuple[str, ...]:
-    """The columns of a row of triples: ``subject, verb, object`` for one, ``subject1`` to ``object2`` for two."""
-    return tuple(f"{slot}{number + 1 if triples > 1 else ''}" for number in range(triples) for slot in SLOTS)
-
-
-def slot_aliases(triples: int) -> dict[str, str]:
-    """Other names for `slot_columns`, such as ``subj``; in a pair, ``verb_b``, and ``verb`` beside ``verb2``."""
-    shorts = {"subj": "subject", "obj": "object"} | {slot: slot for slot in SLOTS}
-    suffixes = {"": ""} if triples == 1 else {"": "1", "1": "1", "_a": "1", "2": "2", "_b": "2"}
-    return {short + suffix: slot + number for short, slot in shorts.items() for suffix, number in suffixes.items()}
-
-
-@dataclass(frozen=True)
-class Layout:
-    """The columns that a table should have. Names are spelled as in ``adj_subj`` and ``verb1``."""
-
-    required: tuple[str, ...]
-    optional: tuple[str, ...] = ()
-    aliases: Mapping[str, str] = field(default_factory=dict)
-    """Other names for columns: ``{"freq": "count"}``."""
-    headerless: bool = True
-    """Whether the header may be left out. The columns are then `required` and `optional`, in that order."""
-    marks_in_words: bool = False
-    """Whether spaces may be the separator even where most lines hold a comma, a semicolon or a bar."""
-
-    @property
-    def names(self) -> tuple[str, ...]:
-        return self.required + self.optional
-
-    def fit(self, cells: Sequence[str], separator: str) -> int:
-        """How much `cells` look like a row. With no header, the layout and separator that fit best are taken."""
-        return len(cells) >= len(self.required) and not any(cells[len(self.names) :])
-
-    def __str__(self) -> str:
-        return ", ".join(self.required) + (f" (and optionally {', '.join(self.optional)})" if self.optional else "")
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -105,10 +73,21 @@ class Table:
         self.require(name, pc.not_equal(self.column(name), ""), "a word")
         return self.column(name)
 
+    def missing(self, name: str) -> np.ndarray:
+        """Where a cell is exactly ``NA``, ``None``, ``NaN``, ``NULL``, ``N/A``, ``#N/A`` or ``-``."""
+        return np.asarray(pc.is_in(self.column(name), pa.array(_MISSING)))
+
+    def text(self, name: str) -> pa.ChunkedArray:
+        """A column with its `missing` cells empty."""
+        return pc.if_else(self.missing(name), "", self.column(name))
+
     def slot(self, name: str) -> pa.ChunkedArray:
-        """A column of subjects or objects: null where the cell is empty or ``_``."""
-        column = self.column(name)
-        return pc.if_else(pc.is_in(column, pa.array(["", "_"])), pa.scalar(None, column.type), column)
+        """A column of subjects or objects: null where the cell is empty, ``_`` or `missing`."""
+        return pc.if_else(pc.is_in(self.column(name), pa.array(["", "_", *_MISSING])), None, self.column(name))
+
+    def unused(self) -> list[str]:
+        """The names of the columns that are not the layout's."""
+        return [name for at, name in enumerate(self.cells.column_names) if at not in self.positions.values()]
 
     def numbers(self, name: str, gaps: bool = False) -> np.ndarray:
         """A column of finite numbers, as float64. A decimal comma is read, unless it could mark thousands.
@@ -147,12 +126,12 @@ class Table:
             cell = self.column(name)[wrong[0]].as_py()
             found = excerpt(cell) if cell else "an empty cell"
             own = self.cells.column_names[self.positions[name]]
-            name = name if _keys([own], Layout(())) == [name] else own
+            name = name if column_key(own) == name else own
             raise self.error(wrong[0], f"expected {expected} as the {name}, found {found}. {remedy}")
 
     def error(self, row: int, message: str) -> InputError:
         """An error about a row (from 0), with its file and line."""
-        return _error(self.path, self.lines[row], message)
+        return line_error(self.path, self.lines[row], message)
 
     def _refuse_thousands(self, name: str, marks: str) -> None:
         ambiguous = pc.match_substring_regex(self.column(name), _THOUSANDS.format(marks=marks))
@@ -170,267 +149,113 @@ def _plain_numbers(column: pa.ChunkedArray) -> pa.ChunkedArray:
     return pc.replace_substring(column, ",", ".")
 
 
-@dataclass(frozen=True)
-class _Shape:
-    """What the first lines tell of a file."""
+def read_table(path: StrPath, *layouts: Layout, columns: Columns | None = None) -> Table:
+    """Read a UTF-8 table, plain or compressed, or the first sheet of an .xlsx file, that has one of the `layouts`.
 
-    layout: Layout
-    separator: str
-    names: list[str]
-    positions: dict[str, int]
-    header: int | None  # its index among the lines
-
-
-def read_table(path: StrPath, *layouts: Layout) -> Table:
-    """Read a UTF-8 table, plain or compressed, that has one of the `layouts`.
-
-    Cells are split by tabs, commas, semicolons, bars or runs of spaces, and may be quoted as spreadsheets quote them.
-    With a header, columns are found by name, and the layout with the most required columns wins. Without one,
-    they go by position, in the layout whose width fits. Empty rows, and title rows above a header, are skipped.
+    With a header, columns are found by name, and the layout with the most required columns wins. Without one, they
+    go by position, in the layout whose width fits. `columns` is the user's own word on that, as for ``--columns``.
+    Empty rows, comments, and title rows above a header are skipped.
     """
     path = os.fspath(path)
-    lines = _read_lines(path)
-    unfenced = ~np.asarray(pc.match_substring_regex(lines, r"^```\w*\s*$"))  # a table copied from Markdown
-    filled = np.asarray(pc.match_substring_regex(lines, r'[^\s\pZ,;|"]')) & unfenced
-    first = np.flatnonzero(filled)[:_HEAD]
+    blocks = [_sheet(path)] if suffix(Path(path)) == ".xlsx" else [b for _, b in text_blocks(path, MAX_LINE_LENGTH)]
+    lines = pc.split_pattern(pa.array([text.removesuffix("\n") for text in blocks], pa.large_string()), "\n").flatten()
+    wanted = ~_matches(lines, r"^[\s\pZ,;|\"]*$|^```\w*\s*$|^[\s:]*\|[\s|:]*---[\s|:-]*$|^[\s:]*---[\s:-]*\|[\s|:-]*$")
+    first = np.flatnonzero(wanted)[:_HEAD]
     first = first[np.cumsum(pc.utf8_length(lines.take(first)).to_numpy()) <= _HEAD_LENGTH]
     head = {int(index): lines[index].as_py() for index in first}
-    if not head:
-        raise InputError(f"{path} is empty. Expected a table with the columns {_either(layouts)}.")
-    shape = _shape_by_header(path, head, layouts) or _shape_by_position(path, head, layouts)
+    shape = find_shape(path, head, layouts, parse_columns(columns))
 
-    wanted = unfenced
     if shape.header is not None:
         wanted &= np.asarray(pc.not_equal(lines, head[shape.header]))  # files that were joined repeat their header
         wanted[: shape.header] = False
-    if shape.separator == "|":
-        wanted &= ~np.asarray(pc.match_substring_regex(lines, r"^[\s|:]*---[\s|:-]*$"))  # Markdown's rule
-    rows, indices = _split_rows(lines, wanted, shape)
-    table = _tabulate(path, rows, indices + 1, shape)
+    comments = wanted & _matches(lines, COMMENT)
+    table = _tabulate(path, lines, wanted & ~comments, shape)
     if not len(table):
         raise InputError(f"{path} has a header and no rows. Add rows of {shape.layout} under it.")
+    if comments.any():
+        logger.warning("%s: lines that start with # are left out as comments (%d).", path, comments.sum())
+    slots = [name for name in table.positions if re.search("subj|obj|^noun", name)]
+    if missing := sum(table.missing(name).sum() for name in slots):
+        logger.warning("%s: cells such as NA, None and - are read as open slots (%d).", path, missing)
     return table
 
 
-def _read_lines(path: str) -> pa.Array:
-    blocks = [text.removesuffix("\n") for _, text in text_blocks(path, MAX_LINE_LENGTH)]
-    return pc.split_pattern(pa.array(blocks, pa.large_string()), "\n").flatten()
+def _sheet(path: str) -> str:
+    """A workbook's first sheet as tab-separated text, with a line for each of its rows."""
+    import pandas as pd
+
+    with reading(path) as stream, pd.ExcelFile(stream, engine="openpyxl") as book:
+        if len(book.sheet_names) > 1:
+            logger.warning("%s: only the first sheet, %s, is read.", path, book.sheet_names[0])
+        sheet = pd.read_excel(book, header=None, dtype=str, na_filter=False).replace(r"[\r\n]+", " ", regex=True)
+    return sheet.to_csv(sep="\t", header=False, index=False, lineterminator="\n")
 
 
-def _shape_by_header(path: str, head: Mapping[int, str], layouts: Sequence[Layout]) -> _Shape | None:
-    for index, line in head.items():
-        for separator in _SEPARATORS:
-            names = _split_quoted(line, separator)
-            for layout in sorted(layouts, key=lambda layout: -len(layout.required)):
-                keys = _keys(names, layout)
-                if not set(layout.required) <= set(keys):
-                    continue
-                if twice := [name for name in layout.names if keys.count(name) > 1]:
-                    raise _error(path, index + 1, f"two columns could be the {twice[0]}. Rename or remove one.")
-                above = [_width(text, separator) for at, text in head.items() if at < index]
-                if layout.headerless and index - 1 in head and set(above) == {_width(line, separator)}:
-                    message = (
-                        "this is a header, but what is above it looks like rows. "
-                        "Move the header to the top, or leave an empty line between a title and the header."
-                    )
-                    raise _error(path, index + 1, message)
-                positions = {name: keys.index(name) for name in layout.names if name in keys}
-                return _Shape(layout, separator, names, positions, index)
-    return None
+def _matches(cells: pa.Array, pattern: str) -> np.ndarray:
+    return np.array(pc.match_substring_regex(cells, pattern))
 
 
-def _keys(names: Sequence[str], layout: Layout) -> list[str]:
-    """A header's names as the layout spells them. An alias gives way to the name itself."""
-    keys = [re.sub(r"_(?=\d)", "", re.sub(r"[\s_-]+", "_", name.casefold())).lstrip("#_") for name in names]
-    aliases = {alias: name for alias, name in layout.aliases.items() if name not in keys}
-    return [aliases.get(key, key) for key in keys]
+def _split(path: str, lines: pa.Array, wanted: np.ndarray, shape: Shape) -> tuple[list, np.ndarray, np.ndarray]:
+    """The stripped columns, with one more than are named; and for each row, its line's index and its width at most."""
+    import pandas as pd
 
-
-def _shape_by_position(path: str, head: Mapping[int, str], layouts: Sequence[Layout]) -> _Shape:
-    first, line = next(iter(head.items()))
-    _refuse_incomplete_header(path, head, layouts)
-    candidates = [layout for layout in layouts if layout.headerless]
-    if not candidates:
-        message = f"expected a header that names the columns {_either(layouts)}, found {excerpt(line)}."
-        raise _error(path, first + 1, message)
-    common = [mark for mark in "\t,;|" if 2 * sum(mark in text for text in head.values()) > len(head)]
-
-    def fit(shape: _Shape) -> int:
-        return sum(shape.layout.fit(_split_quoted(text, shape.separator), shape.separator) for text in head.values())
-
-    candidates.sort(key=lambda layout: len(layout.names))
-    choices = [(each, mark) for each in candidates for mark in common or (" " if len(each.names) > 1 else "\t")]
-    choices += [(each, " ") for each in candidates if common and each.marks_in_words]
-    shapes = [
-        _Shape(layout, separator, list(layout.names), {name: at for at, name in enumerate(layout.names)}, None)
-        for layout, separator in choices
-    ]
-    fits = list(map(fit, shapes))
-    best = [shape for shape, score in zip(shapes, fits, strict=True) if score == max(fits)]
-    if max(fits) and best[0].separator == "," and any(shape.separator == ";" for shape in best):
-        raise _error(path, first + 1, f"commas or semicolons could split these rows. Add a header: {best[0].layout}.")
-    return best[0]
-
-
-def _refuse_incomplete_header(path: str, head: Mapping[int, str], layouts: Sequence[Layout]) -> None:
-    """A header with a misnamed column must not pass for a row of words."""
-    index, line = next(iter(head.items()))
-    for separator in _SEPARATORS:
-        names = _split_quoted(line, separator)
-        layout = max(layouts, key=lambda layout: len(set(layout.names) & set(_keys(names, layout))))
-        keys = _keys(names, layout)
-        if len(set(layout.names) & set(keys)) >= 2:
-            missing = ", ".join(name for name in layout.required if name not in keys)
-            message = f"the header {excerpt(line)} lacks {missing}. Name the columns {layout}."
-            raise _error(path, index + 1, message)
-
-
-def _split_rows(lines: pa.Array, wanted: np.ndarray, shape: _Shape) -> tuple[pa.Array, np.ndarray]:
-    """The cells of the wanted lines, a list for each row, and the index of the line on which each row starts.
-
-    Arrow splits all lines whose quotes, if any, enclose nothing special. Only the rest pass through Python.
-    """
-    separator = shape.separator
-    hard = np.array(pc.match_substring(lines, '"')) & wanted
-    plain = lines
-    if hard.any():
-        mark = r" \t" if separator == " " else re.escape(separator)
-        cell = rf'([^"{mark}]*| *"[^"{mark}]+" *)' if separator == " " else rf'([^"{mark}]*| *"[^"{mark}]*" *)'
-        hard &= ~np.asarray(pc.match_substring_regex(lines, rf"^{cell}([{mark}]{cell})*$"))
-        plain = pc.replace_substring(lines, '"', "")
-
-    parsed: dict[int, list[str]] = {}
-    easy = wanted & ~hard
-    end = 0
-    for start in np.flatnonzero(hard).tolist():
-        if start >= end:
-            parsed[start], end = _quoted_row(lines, start, shape)
-            easy[start:end] = False
-
-    plain = plain.filter(easy)
-    if separator == " ":
-        rows = pc.ascii_split_whitespace(pc.ascii_trim_whitespace(plain))
-    else:
-        rows = pc.split_pattern(plain, separator)
-    indices = np.flatnonzero(easy)
-    if not parsed:
-        return rows, indices
-    indices = np.concatenate([indices, list(parsed)])
-    order = np.argsort(indices, kind="stable")
-    return pa.concat_arrays([rows, pa.array(list(parsed.values()), rows.type)]).take(order), indices[order]
-
-
-def _quoted_row(lines: pa.Array, start: int, shape: _Shape) -> tuple[list[str], int]:
-    """The row that starts at a line with quotes, and the index of the line after it.
-
-    A quote is a word where taking it for quoting would swallow cells or rows that the table needs.
-    """
-    separator = shape.separator
-    line = lines[start].as_py()
-    if line.count('"') % 2 and separator != " ":
-        lone = any((cell[2] or "").strip() == '"' for cell in _cell_pattern(separator).finditer(line))
-        spanned = [line]
-        for following in lines.slice(start + 1, _MAX_ROW_LINES - 1):
-            spanned.append(following.as_py())
-            if spanned[-1].count('"') % 2:
-                joined = _split_quoted("\n".join(spanned), separator)
-                if len(joined) >= _fewest_cells(shape) and not _are_rows(spanned, shape, lone):
-                    return joined, start + len(spanned)
-                break
-    cells = _split_quoted(line, separator)
-    unquoted = line.split() if separator == " " else line.split(separator)
-    lone_quotes = sum(cell.strip() == '"' for cell in unquoted)
-    swallowed = lone_quotes > 1 and len(cells) < len(unquoted) <= len(shape.names)
-    return (unquoted if swallowed else cells), start + 1
-
-
-def _are_rows(spanned: Sequence[str], shape: _Shape, after_lone_quote: bool) -> bool:
-    """Whether lines between two quotes are rows with stray quotes in them, and not one row with a line break."""
-    if shape.separator != "\t" and not after_lone_quote:
-        return False  # a long note may well have commas on every line
-    full = _fewest_cells(shape) if shape.header is None or after_lone_quote else len(shape.names)
-    return all(text.count(shape.separator) + 1 >= full for text in spanned if text.strip())
-
-
-@cache
-def _cell_pattern(separator: str) -> re.Pattern[str]:
-    mark = r" \t" if separator == " " else re.escape(separator)
-    after = rf"[{mark}]+" if separator == " " else rf" *+[{mark}]"
-    return re.compile(rf'(?: *+"((?:[^"]|"")*+)"|([^{mark}\n]*+))(?:({after})| *+\Z)')
-
-
-def _split_quoted(text: str, separator: str) -> list[str]:
-    """Stripped cells. Quotes count only around a whole cell. No cells if a line break is outside them."""
-    pattern = _cell_pattern(separator)
-    text = text.strip(" \t") if separator == " " else text
-    cells, position = [], 0
-    while match := pattern.match(text, position):
-        quoted, bare, more = match.groups()
-        cells.append((bare if quoted is None else quoted.replace('""', '"')).strip())
-        if not more:
-            return cells
-        position = match.end()
-    return []
-
-
-def _width(line: str, separator: str) -> int:
-    return sum(map(bool, _split_quoted(line, separator)))
-
-
-def _fewest_cells(shape: _Shape) -> int:
-    """A row may stop after its last required cell, except between spaces, where a gap would shift the columns."""
-    if shape.separator == " " and shape.header is not None:
-        return len(shape.names)
-    return max(shape.positions[name] for name in shape.layout.required) + 1
-
-
-def _tabulate(path: str, rows: pa.Array, lines: np.ndarray, shape: _Shape) -> Table:
-    """Turn lists of cells into columns, dropping empty rows and checking each row's width."""
-    cells = pc.utf8_trim_whitespace(rows.flatten())
-    widths = pc.list_value_length(rows).to_numpy()
-    starts = np.cumsum(widths, dtype=np.int64) - widths
-    has_text = np.asarray(pc.not_equal(cells, ""))
-    reach = widths  # how far into each row there is text
-    if not has_text.all():
-        reach = np.maximum.reduceat(np.arange(1, len(cells) + 1) * has_text, starts) - starts
-    kept = reach > 0
-    widths, starts, reach, lines = widths[kept], starts[kept], reach[kept], lines[kept]
-
-    wrong = np.flatnonzero((widths < _fewest_cells(shape)) | (reach > len(shape.names)))
-    if wrong.size:
-        row = wrong[0]
-        found = cells.slice(starts[row], reach[row]).to_pylist()
-        expected = shape.layout if shape.header is None else ", ".join(filter(None, shape.names))
-        remedy = "Quote a cell that holds the separator" if len(found) > len(shape.names) else "Fill or remove the row"
-        if shape.header is None:
-            remedy += "; a title or other columns need a header"
-        message = (
-            f"expected the columns {expected}, split by {_SEPARATORS[shape.separator]}; "
-            f"found {len(found)} {'cell' if len(found) == 1 else 'cells'}, {excerpt(' | '.join(found))}. {remedy}."
+    mark, top = shape.separator, int(np.argmax(wanted))
+    if mark == " ":
+        lines = pc.ascii_trim_whitespace(pc.replace_substring_regex(lines, r"[ \t]{2,}|\t", " "))
+    widths = pc.count_substring(lines, mark).to_numpy() + 1
+    quotes = pc.count_substring(lines, '"').to_numpy() * wanted
+    # A quote that is left open is part of a word if every line is a whole row. Between commas, it must stand alone.
+    opening = rf'(^|[{mark}])"' + (rf"([{mark}]|$)" if mark in ",;" else "")
+    full = len(shape.names) if shape.header is not None else len(shape.layout.required)
+    opened = np.flatnonzero((quotes % 2 == 1) & _matches(lines, rf'(^|[{mark}]) *"'))[:1]
+    literal = any(quotes[at] == 1 and re.search(opening, lines[at].as_py()) for at in opened)
+    literal = literal and bool((widths[wanted] >= full).all())
+    text = "\n".join([mark.join("_" * (len(shape.names) + 1)), *lines[top:].to_pylist(), ""])
+    try:
+        frame = pd.read_csv(
+            io.BytesIO(text.encode()),
+            sep=mark,
+            usecols=range(len(shape.names) + 1),
+            index_col=False,
+            dtype=object,
+            na_filter=False,
+            skip_blank_lines=False,
+            skipinitialspace=True,
+            quoting=csv.QUOTE_NONE if literal else csv.QUOTE_MINIMAL,
         )
-        raise _error(path, lines[row], message)
+    except pd.errors.ParserError:
+        line = max(np.flatnonzero(quotes % 2), default=top) + 1
+        raise line_error(path, line, "a quote is opened and never closed. Close or remove it.") from None
+    columns = [pa.chunked_array([frame[name].to_numpy()], pa.large_string()) for name in frame]
+    spans = 1 + sum(pc.count_substring(column, "\n").to_numpy() for column in columns)
+    starts = top + np.cumsum(spans) - spans
+    wanted[starts[spans > 1]] = True  # a quote in a skipped line must not hide the rows under it
+    return list(map(pc.utf8_trim_whitespace, columns)), starts, np.where(spans > 1, len(columns), widths[starts])
 
-    known = {at: name for name, at in shape.positions.items()}
-    columns: dict[str, pa.Array] = {}
+
+def _tabulate(path: str, lines: pa.Array, wanted: np.ndarray, shape: Shape) -> Table:
+    """The wanted rows, with their widths checked. A column with no name and no text is dropped."""
+    cells, starts, widths = _split(path, lines, wanted, shape)
+    filled = np.array([pc.not_equal(column, "").to_numpy() for column in cells]) & wanted[starts]
+    fewest = max(shape.positions[name] for name in shape.layout.required) + 1
+    if shape.separator == " " and shape.header is not None:  # between spaces, a gap would shift the columns
+        fewest = len(shape.names)
+    for row in np.flatnonzero(filled[-1] | ((widths < fewest) & filled.any(axis=0)))[:1]:
+        expected = shape.layout if shape.header is None else ", ".join(filter(None, shape.names))
+        remedy = "Quote a cell that holds the separator" if filled[-1, row] else "Fill or remove the row"
+        remedy += (
+            "." if shape.header is not None else f"; a title or other columns need a header. {shape.layout.remedy}"
+        )
+        found = f"{widths[row]} {'cell' if widths[row] == 1 else 'cells'}, {excerpt(lines[starts[row]].as_py())}"
+        message = f"expected the columns {expected}, split by {SEPARATORS[shape.separator]}; found {found}. {remedy}"
+        raise line_error(path, starts[row] + 1, message.strip())
+
+    columns: dict[str, pa.ChunkedArray] = {}
     positions = {}
     for at, name in enumerate(shape.names):
-        present = reach > at
-        named = name if shape.header is not None else name in shape.layout.required
-        if not named and not present.any():
-            continue
-        column = cells.take(pa.array(starts + at, mask=~present)).fill_null("")
-        if not named and not pc.any(pc.not_equal(column, "")).as_py():
-            continue
-        if at in known:
-            positions[known[at]] = len(columns)
-        columns[name if name and name not in columns else f"{name or 'column'} {at + 1}"] = column
-    return Table(path, shape.layout, pa.table(columns), positions, lines, shape.header is not None)
-
-
-def _error(path: str, line: int, message: str) -> InputError:
-    return InputError(f"{path}, line {line}: {message}")
-
-
-def _either(layouts: Sequence[Layout]) -> str:
-    distinct = list(dict.fromkeys(map(str, layouts)))
-    return "; or ".join(distinct) if len(distinct) <= 3 else f"{distinct[0]}; or those of another known layout"
+        roles = [role for role, place in shape.positions.items() if place == at]
+        if filled[at].any() or (name and shape.header is not None) or {*roles} & {*shape.layout.required}:
+            positions |= dict.fromkeys(roles, len(columns))
+            columns[name if name and name not in columns else f"{name or 'column'} {at + 1}"] = cells[at]
+    table = Table(path, shape.layout, pa.table(columns), positions, starts + 1, shape.header is not None)
+    return table.select(filled.any(axis=0))

@@ -11,6 +11,7 @@ import numpy as np
 from latentsvo._base.errors import InputError, check_choice
 from latentsvo._base.words import fold
 from latentsvo.files import tables
+from latentsvo.files.columns import Layout
 from latentsvo.files.opening import StrPath, reading
 from latentsvo.tasks.settings import AUGMENTATIONS, RELATIONS
 
@@ -50,13 +51,13 @@ def words_of(examples: Iterable[Example]) -> list[str]:
 
 def read_pairs(path: StrPath) -> list[tuple[str, str]]:
     """The pairs of a table with the columns left and right."""
-    table = tables.read_table(path, tables.Layout(("left", "right"), ("label",), _ALIASES))
+    table = tables.read_table(path, Layout(("left", "right"), ("label",), _ALIASES))
     return list(zip(table.words("left").to_pylist(), table.words("right").to_pylist(), strict=True))
 
 
 def read_examples(path: StrPath) -> list[Example]:
     """A table with the columns left, right and label."""
-    table = tables.read_table(path, tables.Layout(Example._fields, aliases=_ALIASES))
+    table = tables.read_table(path, Layout(Example._fields, aliases=_ALIASES))
     lefts, rights, labels = (table.words(name).to_pylist() for name in Example._fields)
     labels = [fold(label) for label in labels]
     table.require("label", np.isin(labels, RELATIONS), " or ".join(RELATIONS))

@@ -89,7 +89,7 @@ def test_each_layout_puts_words_in_their_slots(read, text, like, triples):
         ("subject,verb,object,label\nox,draw,cart,1", None, "every label is 1"),
         ("subject,verb,object,label\nox,draw,cart,maybe", None, "line 2: expected 1 for plausible"),
         ("subject,verb,object,landmrk,rating\nox,draw,cart,pull,7", None, "'landmrk' looks like the landmark"),
-        ("subject,verb,obj,landmark,rating\nox,draw,cart,pull,7", None, "'obj' looks like the object"),
+        ("subject,verb,objct,landmark,rating\nox,draw,cart,pull,7", None, "'objct' looks like the object"),
         ("subject,verb,object,landmark,Rating\nox,draw,cart,pull,", None, "a number as the Rating"),
     ],
 )

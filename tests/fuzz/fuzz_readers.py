@@ -31,7 +31,8 @@ from latentsvo.cli.app import build_app
 from latentsvo.cli.ini import apply_config
 from latentsvo.compose.phrase_files import read_phrases
 from latentsvo.compose.phrase_list import PAIR
-from latentsvo.files.tables import Layout, read_table
+from latentsvo.files.columns import Layout
+from latentsvo.files.tables import read_table
 
 WORDS = ["cat", "eat", "null", "NA", "#", "é", "猫", "red|JJ", "a;b", "a,b", "it's", "x" * 300]
 DAMAGE = [

@@ -34,7 +34,7 @@ CUTTINGS = {
 SUFFIXES_OF = {
     Format.CONLLU: (".conllu", ".conll"),
     Format.WACKY: (".vert", ".vrt"),
-    Format.TABLE: (".tsv", ".csv"),
+    Format.TABLE: (".tsv", ".csv", ".xlsx"),
     Format.JSON_LINES: (".jsonl", ".ndjson"),
 }
 _PEEK_BYTES = 1 << 16

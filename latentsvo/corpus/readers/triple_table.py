@@ -1,41 +1,52 @@
 """A user's own table of subject, verb, object and optional count."""
 
+import logging
 import re
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from latentsvo._base.errors import InputError
+from latentsvo._base.errors import InputError, excerpt
 from latentsvo._base.words import SLOTS
+from latentsvo.files.columns import SKIP, Columns, Layout, parse_columns
 from latentsvo.files.opening import StrPath
-from latentsvo.files.tables import Layout, Table, read_table
+from latentsvo.files.tables import Table, read_table
 
-_OTHER_NAMES = {
-    "subject": ("subjects", "subj", "nsubj", "s"),
-    "verb": ("verbs", "predicate", "v"),
-    "object": ("objects", "obj", "dobj", "o"),
-    "count": ("counts", "frequency", "freq", "n"),
-}
-TRIPLES = Layout(SLOTS, ("count",), {other: name for name, others in _OTHER_NAMES.items() for other in others})
+TRIPLES = Layout(
+    SLOTS,
+    ("count",),
+    remedy="Name the columns with --columns, as in subject=agent,verb=action,object=patient or "
+    "count,subject,verb,object. If one of them holds text to parse, name it with --text-column.",
+)
+_NO_WORDS = {"numbers": r"^[+-]?\d[\d.,:/ -]*$", "sentences": r"\S \S+ .*[.!?]\W?$|[。！？]|(\S+ ){6}"}
+_WHOLE = r"^(0|[1-9]\d*([.,\pZ']\d\d\d)*)([.,]0+)?$|^[\d.]+[eE]\+?\d+$"
+_IDENTIFIER = r"(?i)(\b|_)(id|index|row|line|year|item|no|nr|rank|sentence)\.?$|^(column 1|unnamed: 0|#|x)$"
+
+logger = logging.getLogger(__name__)
 
 
 def is_header(line: str) -> bool:
     """Whether a line names the three columns of a triple, and is not a sentence about them."""
-    cells = re.split(r"[\t,;|]" if re.search(r"[\t,;|]", line) else " +", line.lower())
-    names = [TRIPLES.aliases.get(name, name) for name in (cell.strip('#" ') for cell in cells)]
-    return set(SLOTS) <= set(names) and (len(names) <= 4 or not re.search(r"\w,? \w+,? \w+,? \w", line))
+    cells = re.split(r"[\t,;|]" if re.search(r"[\t,;|]", line) else " +", line)
+    names = {TRIPLES.meaning(cell.strip('" ')) for cell in cells}
+    return set(SLOTS) <= names and (len(cells) <= 4 or not re.search(r"\w,? \w+,? \w+,? \w", line))
 
 
-def read_triples(path: StrPath, columns: str | None = None) -> pa.Table:
-    """Read triples, with or without a header, in any form that `latentsvo.tables.read_table` takes.
+def read_triples(path: StrPath, columns: Columns | None = None) -> pa.Table:
+    """Read triples, with or without a header, in any form that `latentsvo.files.tables.read_table` takes.
 
     Returns string columns ``subject``, ``verb`` and ``object``, stripped and with their case kept, and an int64
-    ``count``, which is 1 where the file has no such column. An empty or ``_`` subject or object is null.
+    ``count``, which is 1 where the file has no such column. An open subject or object is null.
     """
-    table = read_table(path, TRIPLES)
-    if "count" not in table:
+    table = read_table(path, TRIPLES, columns=columns)
+    _refuse_other_content(table)
+    given = parse_columns(columns)
+    if "count" not in table and SKIP not in (given.values() if isinstance(given, dict) else given):
         _refuse_unnamed_counts(table)
+    if (no_verb := table.missing("verb")).any():
+        logger.warning("%s: rows with a verb such as NA or - are left out (%d).", table.path, no_verb.sum())
+        table = table.select(~no_verb)
     return pa.table(
         {
             "subject": table.slot("subject").cast(pa.string()),
@@ -46,13 +57,30 @@ def read_triples(path: StrPath, columns: str | None = None) -> pa.Table:
     )
 
 
+def _mostly(column: pa.ChunkedArray, pattern: str) -> bool:
+    """Whether most of a column's first filled cells match."""
+    cells = column[:1000].filter(pc.not_equal(column[:1000], ""))
+    return 2 * np.count_nonzero(pc.match_substring_regex(cells, pattern)) > len(cells)
+
+
+def _refuse_other_content(table: Table) -> None:
+    for kind, pattern in _NO_WORDS.items():
+        for slot in SLOTS:
+            if _mostly(table.column(slot), pattern):
+                row = pc.index(pc.match_substring_regex(table.column(slot), pattern), True).as_py()
+                found = f"its {slot}s would be {kind}, such as {excerpt(table.column(slot)[row].as_py())}"
+                raise table.error(row, f"this is no table of triples: {found}. {TRIPLES.remedy}")
+    for slot in SLOTS:
+        table.require(slot, pc.invert(pc.match_substring(table.column(slot), "\n")), "one line", "Mend its quotes.")
+
+
 def _refuse_unnamed_counts(table: Table) -> None:
     """Counts under a name that we do not know must not silently become ones."""
-    after_the_triple = max(table.positions.values()) + 1
-    for name in table.cells.column_names[after_the_triple:]:
-        identifier = re.search(r"(\b|_)(id|index|row|line|year)$", name, re.IGNORECASE)
-        if not identifier and pc.all(pc.ascii_is_decimal(table.cells[name])).as_py():
+    for name in table.unused():
+        if not re.search(_IDENTIFIER, name) and _mostly(table.cells[name], _WHOLE):
             raise InputError(
                 f"{table.path}: no column is named count, and {name!r} holds whole numbers. "
-                "Rename it to count if these are the counts; otherwise remove it."
+                f"Add count={name} to --columns if these are the counts, or count=_ to count each row once."
             )
+    if table.unused():
+        logger.warning("%s: each row counts once. Columns not used: %s.", table.path, ", ".join(table.unused()))
