@@ -76,3 +76,19 @@ def test_command(cli, model_folder, tmp_path):
         f"chef,serve,meal,'=1+1,{known['score']},",
         "zzz,serve,meal,,,unknown subject: zzz",
     ]
+
+
+def test_missing_cells_are_open_and_stay_in_the_output(model, score):
+    result = score("nsubj,predicate,dobj\nNA,serve,meal\nchef,serve,-\nchef,NULL,meal\n")
+    expected = model.plausibilities([(None, "serve", "meal"), ("chef", "serve", None)], "latent")
+    np.testing.assert_allclose(result.score[:2], expected)
+    assert (result.nsubj[0], result.reason[2]) == ("NA", "no verb")
+
+
+@pytest.mark.parametrize("columns", ["subject=actor,verb=action,object=theme", "actor,action,theme", "s,v,o"])
+def test_columns_name_any_header(cli, model, model_folder, tmp_path, columns):
+    (tmp_path / "table.csv").write_text("actor,action,theme\nchef,serve,meal\n")
+    arguments = ["score", tmp_path / "table.csv", "--model", model_folder, "--format", "json"]
+    assert "--columns" in cli(*arguments).err
+    (row,) = json.loads(cli(*arguments, "--columns", columns).out)
+    assert (row["actor"], row["score"]) == ("chef", pytest.approx(model.plausibilities([("chef", "serve", "meal")])[0]))

@@ -81,7 +81,8 @@ def _refuse_unclear_landmark(dataset: Dataset, table: Table, columns: list[str] 
     """A header that says subj and obj may follow GS2012's, in which verb and landmark have changed places."""
     is_said = bool(columns) and (isinstance(columns, list) or "verb" in map(column_key, columns))
     is_short = {"subj", "obj"} <= set(map(column_key, table.cells.column_names))
-    if is_short and dataset.roles.get("landmark") == "landmark" and not is_said:
+    is_whole = table.layout.required == dataset.header
+    if is_short and "landmark" in table and not (is_whole if dataset.roles["verb"] == "landmark" else is_said):
         raise InputError(
             f"{table.path}: a header with subj and obj could be read in two ways. Say --like gs2011 if verb holds the "
             "ambiguous verb and landmark its paraphrase, or --like gs2012 if it is the other way round."
@@ -126,7 +127,7 @@ def _own_layouts(dataset: Dataset, like: Sequence[Dataset]) -> list[Layout]:
     """A set that the user has named can be told by less: by the names of its roles, or as two words and a rating."""
     by_name, *whole = (replace(layout, remedy=_REMEDY) for layout in _layouts(dataset))
     if len(like) != 1:
-        return whole if dataset.roles.get("verb") == "landmark" else [by_name, *whole]
+        return [by_name, *whole]
     aliases = dataset.roles | dict(by_name.aliases) | ({"verb1": "word1", "verb2": "word2"} if dataset.pos else {})
     bare = [Layout(by_name.required, remedy=_REMEDY)] if "word1" in aliases and not dataset.where else []
     return [replace(by_name, aliases=aliases), *whole, *(each for each in bare if each not in whole)]

@@ -38,7 +38,7 @@ def parse_columns(columns: Columns | None) -> list[str] | dict[str, str]:
     if isinstance(columns, Mapping):
         return {str(name).strip(): str(meant).strip() for name, meant in columns.items()}
     if isinstance(columns, str):
-        columns = re.split(r"\s*,\s*|\s+(?=\w+=)", columns.strip(", ")) if {*",="} & {*columns} else columns.split()
+        columns = columns.strip(", ").split("," if "," in columns or columns.count("=") == 1 else None)
     entries = [str(entry).strip() or SKIP for entry in columns or ()]
     pairs = dict(entry.split("=", 1) for entry in entries if "=" in entry)
     if pairs and len(pairs) < len(entries):
@@ -70,7 +70,7 @@ class Layout:
         """Every spelling of a column, with its rank and the column's name. The lowest rank in a header wins."""
         own = {alias: (1, name) for alias, name in self.aliases.items() if name in self.names}
         own |= {name: (0, name) for name in self.names}
-        shared = {}
+        shared: dict[str, tuple[int, str]] = {}
         for spelling, (_, name) in own.items():
             stem = spelling[:-1] if spelling in slot_columns(4) else spelling
             for rank, other in enumerate((stem, *OTHER_NAMES.get(stem, ()))):

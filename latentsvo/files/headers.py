@@ -11,6 +11,7 @@ from latentsvo.files.columns import SKIP, Layout, column_key
 
 SEPARATORS = {"\t": "tabs", ",": "commas", ";": "semicolons", "|": "bars", " ": "spaces"}
 COMMENT = r"^\s*#+( |$)|^\s*#[^\t,;| ]+$"
+_NUMERAL = r"\W*\d"
 _TERM = re.compile(
     r"((su[bj]+|ob[jg]+|sogg|ogg)(e[ckt]+[os]?)?|verb[eo]?|pred|arg(ument)?|col(umn)?|word|noun|lemma|entity|field|var|"
     r"agent|actor|doer|act(ion)?|event|rel(ation)?|predicate|patient|theme|target|source|head|tail|recipient|who|did|"
@@ -68,16 +69,18 @@ def find_shape(path: str, head: Mapping[int, str], layouts: Sequence[Layout], co
             )
             raise line_error(path, first + 1, f"{fault}. Expected the columns {near}. {remedy}".strip())
         shape = guess
-    if remedy:
+    if remedy and not any(re.match(_NUMERAL, cell) for cell in _cells(line, mark)):
         logger.warning("%s: %s is read as a row. If it is a header, see --columns.", path, excerpt(line))
     return shape
 
 
 def _readings(columns: list[str] | dict[str, str], layouts: Sequence[Layout]) -> list[dict[str, str]]:
     """The ways in which `columns` can map our names to those of a header."""
-    if isinstance(columns, dict) or not columns:
+    if not columns:
+        return [{}]
+    if isinstance(columns, dict):
         is_ours = all(any(layout.meaning(name) for layout in layouts) for name in columns)
-        return [dict(columns) if is_ours else {ours: theirs for theirs, ours in dict(columns).items()}]
+        return [columns if is_ours else {ours: theirs for theirs, ours in columns.items()}]
     orders = [
         layout.names
         for layout in layouts
@@ -137,10 +140,10 @@ def _is_header(rows: list[list[str]], layouts: Sequence[Layout], any_names: bool
     terms = "verb" in keys or sum(bool(_TERM.fullmatch(key)) for key in keys) >= 3
     capitals = all(cell[:1].isupper() for cell in first) and all("".join(row).islower() for row in others)
     over_numbers = any(
-        key not in ("", "na", "n/a", "nan", "none", "null") and all(re.match(r"-?\d", cell) for cell in under)
+        key not in ("", "na", "n/a", "nan", "none", "null") and all(re.match(_NUMERAL, cell) for cell in under)
         for key, *under in zip(keys, *others, strict=False)
     )
-    has_numbers = any(re.match(r"\W*\d", key) for key in keys)
+    has_numbers = any(re.match(_NUMERAL, key) for key in keys)
     stands_out = terms or (len(others) > 1 and (capitals or over_numbers))
     stands_out = keys[:3] == ["0", "1", "2"] or (stands_out and not has_numbers)  # pandas numbers its columns
     return any(len(layout.places(first, {})) > 1 for layout in layouts) or (any_names and stands_out)
@@ -148,8 +151,8 @@ def _is_header(rows: list[list[str]], layouts: Sequence[Layout], any_names: bool
 
 def _cells(line: str, mark: str) -> list[str]:
     line = line.replace("\t", " ").strip() if mark == " " else line
-    quoting = csv.QUOTE_NONE if line.count('"') % 2 else csv.QUOTE_MINIMAL
-    return [cell.strip() for cell in next(csv.reader([line], delimiter=mark, skipinitialspace=True, quoting=quoting))]
+    rows = csv.reader([line], delimiter=mark, skipinitialspace=True, quotechar=None if line.count('"') % 2 else '"')
+    return [cell.strip() for cell in next(rows)]
 
 
 def _width(line: str, mark: str) -> int:

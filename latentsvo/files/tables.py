@@ -207,7 +207,8 @@ def _split(path: str, lines: pa.Array, wanted: np.ndarray, shape: Shape) -> tupl
     # A quote that is left open is part of a word if every line is a whole row. Between commas, it must stand alone.
     opening = rf'(^|[{mark}])"' + (rf"([{mark}]|$)" if mark in ",;" else "")
     full = len(shape.names) if shape.header is not None else len(shape.layout.required)
-    opened = np.flatnonzero((quotes % 2 == 1) & _matches(lines, rf'(^|[{mark}]) *"'))[:1]
+    odd = np.flatnonzero(quotes % 2)
+    opened = odd[_matches(lines.take(odd), rf'(^|[{mark}]) *"')][:1]
     literal = any(quotes[at] == 1 and re.search(opening, lines[at].as_py()) for at in opened)
     literal = literal and bool((widths[wanted] >= full).all())
     text = "\n".join([mark.join("_" * (len(shape.names) + 1)), *lines[top:].to_pylist(), ""])
@@ -224,10 +225,12 @@ def _split(path: str, lines: pa.Array, wanted: np.ndarray, shape: Shape) -> tupl
             quoting=csv.QUOTE_NONE if literal else csv.QUOTE_MINIMAL,
         )
     except pd.errors.ParserError:
-        line = max(np.flatnonzero(quotes % 2), default=top) + 1
+        line = max(odd.tolist(), default=top) + 1
         raise line_error(path, line, "a quote is opened and never closed. Close or remove it.") from None
     columns = [pa.chunked_array([frame[name].to_numpy()], pa.large_string()) for name in frame]
-    spans = 1 + sum(pc.count_substring(column, "\n").to_numpy() for column in columns)
+    spans = np.ones(len(frame), int)
+    if len(frame) < len(lines) - top:
+        spans += sum(pc.count_substring(column, "\n").to_numpy() for column in columns)
     starts = top + np.cumsum(spans) - spans
     wanted[starts[spans > 1]] = True  # a quote in a skipped line must not hide the rows under it
     return list(map(pc.utf8_trim_whitespace, columns)), starts, np.where(spans > 1, len(columns), widths[starts])
@@ -251,7 +254,7 @@ def _tabulate(path: str, lines: pa.Array, wanted: np.ndarray, shape: Shape) -> T
         raise line_error(path, starts[row] + 1, message.strip())
 
     columns: dict[str, pa.ChunkedArray] = {}
-    positions = {}
+    positions: dict[str, int] = {}
     for at, name in enumerate(shape.names):
         roles = [role for role, place in shape.positions.items() if place == at]
         if filled[at].any() or (name and shape.header is not None) or {*roles} & {*shape.layout.required}:

@@ -114,3 +114,50 @@ def test_labelled_triples_count_once_and_meet_in_pairs(read):
     sets = read("subject,verb,object,label\na,v,o,1\nA,v,o,yes\nb,v,o,1\nc,v,o,0\nd,v,o,no\n")
     row = evaluate(lambda triple: {"a": 3, "b": 1, "c": 2}.get(triple[0]), sets).iloc[0]
     assert (row["items"], row.covered, row.accuracy) == (4, 3, (1 + 0.5 + 0 + 0.5) / 4)
+
+
+def test_comments_and_missing_ratings_are_left_out_with_a_note(read, caplog):
+    (items,) = read("# A pilot\n# First\tSecond\tMean\nox\tmule\t7\n# ox\tcart\t2\nox\tsled\t1\n", "men")
+    assert items.measure.means.tolist() == [7, 1]
+    assert "left out as comments (3)" in caplog.text
+    (items,) = read(
+        "rater,subj,verb,obj,similarity\na,ox,draw,cart,6\nb,ox,draw,cart,NA\nb,ox,eat,cart,\nb,ox,pull,cart,2"
+    )
+    assert items.measure.means.tolist() == [6, 2]
+    assert items.remarks == ("Rows left out for a missing rating or word: 2, from line 3.",)
+
+
+@pytest.mark.parametrize("header", ["", "word1 word2 similarity\n", "verb1 verb2 rating\n"])
+def test_bare_pairs_like_simverb_are_verbs(read, header):
+    (items,) = read(header + "draw pull 7\nride walk 2\n", "simverb3500")
+    assert items.sides == [[(None, "draw", None), (None, "ride", None)], [(None, "pull", None), (None, "walk", None)]]
+
+
+@pytest.mark.parametrize("like", [None, "sp10k:object"])
+@pytest.mark.parametrize(("name", "roles"), [("role", "ab"), ("as", ["Agent", "Patient"])])
+def test_ratings_in_two_roles_are_not_averaged(read, like, name, roles):
+    with pytest.raises(InputError, match=f"'{name}' gives the nouns several roles"):
+        read(f"verb,noun,{name},rating\nride,mule,{roles[0]},1\nride,mule,{roles[1]},7\n", like)
+    (items,) = read("subject,verb,object,rating\nmule,ride,_,1\nNA,ride,mule,7\n")
+    assert items.sides == [[(None, "ride", "mule"), ("mule", "ride", None)]]
+
+
+def test_subj_and_obj_do_not_swap_verb_and_landmark_in_silence(read):
+    text = "subj,verb,obj,landmark,rating\nox,draw,cart,pull,7\n"
+    with pytest.raises(InputError, match=r"--like gs2011 .* --like gs2012"):
+        read(text)
+    assert read(text, "gs2011")[0].sides[0] == [OX]
+    assert read(text, "gs2012")[0].sides[1] == [OX]
+    whole = " ".join(registered()["gs2012"].header) + "\n1 1 _ ox draw pull _ cart 6\n"
+    assert read(whole)[0].sides[0] == [OX]
+
+
+@pytest.mark.parametrize(
+    "columns", ["subject=doer,verb=deed,object=thing,rating=mean", "doer,deed,thing,mean", "rating,subject,verb,object"]
+)
+def test_columns_name_any_header(columns, cli, tmp_path):
+    path = tmp_path / "mine.csv"
+    path.write_text("mean,doer,deed,thing\n7,ox,draw,cart\n1,mule,pull,sled\n")
+    assert "--columns" in cli("evaluate", path, "--items").err
+    assert cli("evaluate", path, "--items", "--columns", columns).out.split()[3:] == [*MULE, *OX]
+    assert evaluate(lambda triple: triple == OX, path, columns=columns).rho_all[0] == pytest.approx(1)

@@ -60,7 +60,7 @@ def read_triples(path: StrPath, columns: Columns | None = None) -> pa.Table:
 def _mostly(column: pa.ChunkedArray, pattern: str) -> bool:
     """Whether most of a column's first filled cells match."""
     cells = column[:1000].filter(pc.not_equal(column[:1000], ""))
-    return 2 * np.count_nonzero(pc.match_substring_regex(cells, pattern)) > len(cells)
+    return 2 * sum(pc.match_substring_regex(cells, pattern).to_pylist()) > len(cells)
 
 
 def _refuse_other_content(table: Table) -> None:
