@@ -93,7 +93,8 @@ def _refuse_misnamed(dataset: Dataset, table: Table) -> None:
     """A file with a misspelt column must not pass for a set that has no such column."""
     if "verb" not in dataset.roles:
         return
-    spellings = Layout((*slot_columns(1), "landmark", "verb2")).spellings
+    terms = {"agent": "subject", "actor": "subject", "patient": "object", "theme": "object"}
+    spellings = Layout((*slot_columns(1), "landmark", "verb2"), aliases=terms).spellings
     missing = {spelling: role for spelling, (_, role) in spellings.items() if role not in dataset.roles}
     for name in table.unused():
         if near := get_close_matches(name.casefold(), missing, n=1, cutoff=0.85):

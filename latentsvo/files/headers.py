@@ -144,7 +144,7 @@ def _is_header(rows: list[list[str]], layouts: Sequence[Layout], any_names: bool
         for key, *under in zip(keys, *others, strict=False)
     )
     has_numbers = any(re.match(_NUMERAL, key) for key in keys)
-    stands_out = terms or (len(others) > 1 and (capitals or over_numbers))
+    stands_out = terms or (len(others) > 1 and capitals) or (len(others) > 0 and over_numbers)
     stands_out = keys[:3] == ["0", "1", "2"] or (stands_out and not has_numbers)  # pandas numbers its columns
     return any(len(layout.places(first, {})) > 1 for layout in layouts) or (any_names and stands_out)
 

@@ -112,7 +112,8 @@ def test_a_file_of_means_has_no_raters(file):
 def test_adjectives_go_into_the_field_and_reversed_names_are_put_right(file):
     header = ["adj_subj", "subj", "landmark", "verb", "adj_obj", "obj", "annotator_score"]
     model = Fake()
-    result = evaluate(model, write(file, [header, ["old", "ox", "draw", "pull", "", "cart", "7"]], ","), "baseline")
+    write(file, [header, ["old", "ox", "draw", "pull", "", "cart", "7"]], ",")
+    result = evaluate(model, file, "baseline", like="gs2012")
     assert model.asked == [(("old ox", "draw", "cart"), ("old ox", "pull", "cart"))]
     assert "before a noun are ignored by baseline" in " ".join(result.attrs["notes"])
 

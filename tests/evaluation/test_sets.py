@@ -89,6 +89,8 @@ def test_each_layout_puts_words_in_their_slots(read, text, like, triples):
         ("subject,verb,object,label\nox,draw,cart,1", None, "every label is 1"),
         ("subject,verb,object,label\nox,draw,cart,maybe", None, "line 2: expected 1 for plausible"),
         ("subject,verb,object,landmrk,rating\nox,draw,cart,pull,7", None, "'landmrk' looks like the landmark"),
+        ("agent,verb,object,rating\nox,draw,cart,7", None, "'agent' looks like the subject.*--columns"),
+        ("adj_subj,subj,landmark,verb,obj,annotator_score\nold,ox,draw,pull,cart,7", None, "gs2011 .* --like gs2012"),
         ("subject,verb,objct,landmark,rating\nox,draw,cart,pull,7", None, "'objct' looks like the object"),
         ("subject,verb,object,landmark,Rating\nox,draw,cart,pull,", None, "a number as the Rating"),
     ],
