@@ -28,10 +28,12 @@ def test_triples_keep_their_order_across_chunks(model, score, monkeypatch):
 
 
 def test_every_row_and_column_is_kept(score):
-    result = score('id,Object,Verb,Subject,score,input_score,Reason\n007,meal,serve,Chef,1.50,x,"a, b"\n2,NA,,zzz,,,\n')
+    result = score(
+        'id,Object,Verb,Subject,score,input_score,Reason\n007,meal,serve,Chef,1.50,x,"a, b"\n2,Nax,,zzz,,,\n'
+    )
     assert list(result.columns[4:]) == ["input_input_score", "input_score", "input_Reason", "score", "reason"]
     assert result.iloc[0, :7].tolist() == ["007", "meal", "serve", "Chef", "1.50", "x", "a, b"]
-    assert result.reason[1] == "unknown subject: zzz; no verb; unknown object: NA"
+    assert result.reason[1] == "unknown subject: zzz; no verb; unknown object: Nax"
     assert result.score.notna().tolist() == result.reason.isna().tolist() == [True, False]
 
 
@@ -74,3 +76,19 @@ def test_command(cli, model_folder, tmp_path):
         f"chef,serve,meal,'=1+1,{known['score']},",
         "zzz,serve,meal,,,unknown subject: zzz",
     ]
+
+
+def test_missing_cells_are_open_and_stay_in_the_output(model, score):
+    result = score("nsubj,predicate,dobj\nNA,serve,meal\nchef,serve,-\nchef,NULL,meal\n")
+    expected = model.plausibilities([(None, "serve", "meal"), ("chef", "serve", None)], "latent")
+    np.testing.assert_allclose(result.score[:2], expected)
+    assert (result.nsubj[0], result.reason[2]) == ("NA", "no verb")
+
+
+@pytest.mark.parametrize("columns", ["subject=actor,verb=action,object=theme", "actor,action,theme", "s,v,o"])
+def test_columns_name_any_header(cli, model, model_folder, tmp_path, columns):
+    (tmp_path / "table.csv").write_text("actor,action,theme\nchef,serve,meal\n")
+    arguments = ["score", tmp_path / "table.csv", "--model", model_folder, "--format", "json"]
+    assert "--columns" in cli(*arguments).err
+    (row,) = json.loads(cli(*arguments, "--columns", columns).out)
+    assert (row["actor"], row["score"]) == ("chef", pytest.approx(model.plausibilities([("chef", "serve", "meal")])[0]))
