@@ -27,6 +27,7 @@ class _Phrases(Layout):
     """Rows that begin with `fields`. Their labels may hold a table's separators, as ``red|JJ`` and ``1,000`` do."""
 
     marks_in_words: bool = True
+    comment: str = "^$"  # DISSECT has none, and # may be a label
     fields: tuple[str, ...] = ()
 
     def fit(self, cells: Sequence[str], separator: str) -> int:

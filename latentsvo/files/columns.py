@@ -58,6 +58,8 @@ class Layout:
     """Whether the header may be left out. The columns are then `required` and `optional`, in that order."""
     marks_in_words: bool = False
     """Whether spaces may be the separator even where most lines hold a comma, a semicolon or a bar."""
+    comment: str = r"^\s*#+( |$)|^\s*#[^\t,;| ]+$"
+    """The lines to skip. In ``#,a,b`` and ``#tag,a,b`` the first cell is a word."""
     remedy: str = ""
     """What to do about a header of other names, where the command has ``--columns``."""
 

@@ -10,7 +10,6 @@ from latentsvo._base.errors import InputError, excerpt
 from latentsvo.files.columns import SKIP, Layout, column_key
 
 SEPARATORS = {"\t": "tabs", ",": "commas", ";": "semicolons", "|": "bars", " ": "spaces"}
-COMMENT = r"^\s*#+( |$)|^\s*#[^\t,;| ]+$"
 _NUMERAL = r"\W*\d"
 _TERM = re.compile(
     r"((su[bj]+|ob[jg]+|sogg|ogg)(e[ckt]+[os]?)?|verb[eo]?|pred|arg(ument)?|col(umn)?|word|noun|lemma|entity|field|var|"
@@ -37,7 +36,7 @@ def line_error(path: str, line: int, message: str) -> InputError:
 
 def find_shape(path: str, head: Mapping[int, str], layouts: Sequence[Layout], columns: list | dict) -> Shape:
     """`head` is the first filled lines, by their index, and `columns` is from `parse_columns`."""
-    rows = {at: line for at, line in head.items() if not re.search(COMMENT, line)}
+    rows = {at: line for at, line in head.items() if not re.search(layouts[0].comment, line)}
     if not rows:
         raise InputError(f"{path} is empty. Expected a table with the columns {_either(layouts)}.")
     first, line = next(iter(rows.items()))
@@ -106,7 +105,7 @@ def _match(
 
 def _by_header(path: str, head: Mapping[int, str], layouts: Sequence[Layout], given: Mapping[str, str]) -> Shape | None:
     """`head` has its comments last. One of them is the header only if it is as wide as the first row."""
-    rows = {at: line for at, line in head.items() if not re.search(COMMENT, line)}
+    rows = {at: line for at, line in head.items() if not re.search(layouts[0].comment, line)}
     for index, line in head.items():
         for mark in SEPARATORS:
             names = _cells(line if index in rows else line.lstrip("# "), mark)

@@ -23,7 +23,7 @@ import pyarrow.compute as pc
 
 from latentsvo._base.errors import InputError, excerpt
 from latentsvo.files.columns import Columns, Layout, column_key, parse_columns
-from latentsvo.files.headers import COMMENT, SEPARATORS, Shape, find_shape, line_error
+from latentsvo.files.headers import SEPARATORS, Shape, find_shape, line_error
 from latentsvo.files.opening import StrPath, reading, suffix, text_blocks
 
 MAX_LINE_LENGTH = 100_000
@@ -168,7 +168,7 @@ def read_table(path: StrPath, *layouts: Layout, columns: Columns | None = None) 
     if shape.header is not None:
         wanted &= np.asarray(pc.not_equal(lines, head[shape.header]))  # files that were joined repeat their header
         wanted[: shape.header] = False
-    comments = wanted & _matches(lines, COMMENT)
+    comments = wanted & _matches(lines, shape.layout.comment)
     table = _tabulate(path, lines, wanted & ~comments, shape)
     if not len(table):
         raise InputError(f"{path} has a header and no rows. Add rows of {shape.layout} under it.")

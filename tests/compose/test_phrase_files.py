@@ -13,6 +13,7 @@ from latentsvo.compose.phrase_list import PAIR
         ("1|000 car 1|000_car", "1|000/car/1|000_car"),
         ("red|JJ car|NN p1", "red|JJ/car|NN/p1"),
         ("new york|NP\tcity|NN\tnyc", "new york|NP/city|NN/nyc"),
+        ("# sign #_sign", "#/sign/#_sign"),
         ("red|car|red_car", "red/car/red_car"),
         ("red| car| p1", "red/car/p1"),
         ("red | car | p1", "red/car/p1"),
