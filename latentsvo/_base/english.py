@@ -10,7 +10,7 @@ FRAGMENTS = frozenset(["re", "co", "de", "pre", "non", "un", "ve", "ll", "gon", 
 """What tokenizers leave of *re-open* or *gonna*."""
 
 _ENDINGS = {
-    "noun": [(r"(.{2,}[^s])s", r"\1"), (r"(.+(?:[sxzo]|[cs]h))es", r"\1"), (r"(.+[^aeiou])ies", r"\1y")],
+    "noun": [(r"(.+[^s])s", r"\1"), (r"(.+(?:[sxzo]|[cs]h))es", r"\1"), (r"(.+[^aeiou])ies", r"\1y")],
     "verb": [
         (r"(.{2,}[^s])s", r"\1"),
         (r"(.+(?:[sxzo]|[cs]h))es", r"\1"),

@@ -188,5 +188,13 @@ class Vocabularies(NamedTuple):
         pairs = zip(each, cls._fields, strict=True)
         return cls(*(replace(vocabulary, word_class=name[:-1], language=language) for vocabulary, name in pairs))
 
+    def word_at(self, row: int) -> str:
+        """The word of a row of the word vectors, which run over the nouns, the verbs, then the adjectives."""
+        for vocabulary in self[:2]:
+            if row < len(vocabulary):
+                return vocabulary.words[row]
+            row -= len(vocabulary)
+        return self.adjectives.words[row]
+
     def of_slot(self, slot: str) -> Vocabulary:
         return self.verbs if slot == "verb" else self.nouns

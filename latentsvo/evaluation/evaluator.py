@@ -100,6 +100,7 @@ def evaluate(
             block += _rater_rows(items)
             rows += block
             notes += report.set_notes(items, [system for system, _ in scored], block)
+            notes += _reading_notes(model, items) if any(system.is_method for system, _ in scored) else []
     if not rows:
         raise InputError(" ".join(report.obstacle_notes(obstacles)))
     if absent := by_name - {row["method"] for row in rows}:
@@ -217,6 +218,21 @@ def _score(
         else:
             unable[system.name] = report.obstacle(system, items)
     return scored, unable
+
+
+def _reading_notes(model: Any, items: Items) -> list[str]:
+    """Say how many triples the model read as other words than those of the set, beyond case and inflection."""
+    if not hasattr(model, "reader"):
+        return []
+    triples = list(dict.fromkeys(triple for side in items.sides for triple in side))
+    phrases, unknown, altered = model.reader.read(triples)
+    if not len(rows := np.flatnonzero(altered & ~unknown.any(axis=1))):
+        return []
+    typed, read = " ".join(word or "_" for word in triples[rows[0]]), model.reader.spelt(phrases, rows[0])
+    return [
+        f"{items.dataset.name}: {len(rows):,} of {len(triples):,} triples have a pronoun, a longer field or a form "
+        f"with two readings. The main words of {typed!r} are read as {read!r}."
+    ]
 
 
 def _system_rows(

@@ -37,13 +37,14 @@ class FieldReader:
         """With `has_names`, a word in capitals is a name and never a pronoun: *US*, *WHO*."""
         if field is None or is_blank(field):
             return Field({OPEN: 1})
-        whole, (classless, _) = " ".join(field.split()), split_class(self._language.fold(field))
+        whole, (lemma, suffix) = " ".join(field.split()), split_class(self._language.fold(field))
+        classless = lemma if suffix or whole.startswith("/") else whole
         for spelling in dict.fromkeys([whole, classless, classless.replace("_", " "), whole.replace("-", "")]):
             found = self._verb(spelling) if is_verb else self._noun(spelling, has_names)
             if UNKNOWN not in found:
                 ending = spelling.partition(" ")[0].lower()
                 return Field(found, OPEN not in found, is_participle=is_verb and self._is_participle(ending))
-        words = _words(whole if classless == self._language.fold(field) else classless)
+        words = _words(classless)
         if not 0 < len(words) <= MAX_WORDS:
             return Field({UNKNOWN: 1})
         return (
@@ -108,7 +109,7 @@ class FieldReader:
     def _noun_phrase(self, typed: list[str], has_names: bool) -> Field:
         """The head is the last noun (tea *cup* of china), or the first, before any preposition or conjunction."""
         words = list(map(self._language.fold, typed))
-        start = int(len(words) > 1 and (self._is_preposition(words[0]) or words[0] in self._language.agents.split()))
+        start = int(len(words) > 1 and self._is_preposition(words[0]))
         readings = [self._noun(word, has_names) for word in typed]
         stop = len(words)
         for place in reversed(range(start + 1, len(words))):
@@ -132,7 +133,8 @@ class FieldReader:
         return Field(readings[head], len(words) == 1, self._rows(words[:head] + words[head + 1 :]), words[0] * start)
 
     def _is_preposition(self, word: str) -> bool:
-        return self._prepositions.frequency(word) > self._nouns.frequency(word)
+        is_agent = word in self._language.agents.split()
+        return is_agent or self._prepositions.frequency(word) > self._nouns.frequency(word)
 
     def _rows(self, words: list[str]) -> tuple[int, ...]:
         """The rows of content words in the word vectors, each in the class where it is commonest."""

@@ -98,9 +98,13 @@ class Reader:
         order = np.lexsort((-scores, rows))
         return heads[order[np.searchsorted(rows, np.arange(len(triples)))]]
 
-    def lemmas(self, heads: Sequence[int]) -> list[str]:
+    def spelt(self, phrases: Phrases, row: int = 0, with_modifiers: bool = False) -> str:
         """A phrase in words, with ``_`` for an open slot."""
-        return [self._words.of_slot(slot).words[n] if n >= 0 else "_" for slot, n in zip(SLOTS, heads, strict=True)]
+        words = []
+        for slot, head, rows in zip(SLOTS, phrases.heads[row].tolist(), phrases.modifiers[row].tolist(), strict=True):
+            words += [self._words.word_at(each) for each in rows if each >= 0 and with_modifiers]
+            words.append(self._words.of_slot(slot).words[head] if head >= 0 else "_")
+        return " ".join(words)
 
     def complaint(self, word: str, slot: str) -> str:
         """Say that a word is unknown, and what may have been meant."""

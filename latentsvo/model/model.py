@@ -81,7 +81,7 @@ class Model:
         kept = {each.name: self._learned[each]["loss"] for each in catalog.needs_of(self.methods) if each.loss}
         return {name: loss for name, loss in kept.items() if len(loss)}
 
-    def traits(self, method: str) -> type[Method]:
+    def traits(self, method: str | None) -> type[Method]:
         return catalog.METHODS[self._choose(method)]
 
     def most_similar(
@@ -212,7 +212,10 @@ class Model:
             raise UnknownWordError(" ".join(complaints))
         for complaint in complaints:
             _log.warning("%s The slot is left open.", complaint)
-        typed, read = " ".join(word or "_" for word in triple), " ".join(self.reader.lemmas(phrase.heads[0].tolist()))
+        typed, read = (
+            " ".join(word or "_" for word in triple),
+            self.reader.spelt(phrase, 0, catalog.METHODS[name].adjectives),
+        )
         if is_altered or (typed.lower() != read and not lacking):
             _log.log(logging.WARNING if is_altered else logging.INFO, "Reading %r as %r.", typed, read)
         return phrase
@@ -242,8 +245,7 @@ class Model:
         rows = (
             self._method(name).without_vectors(self.reader.read(triples).phrases) if self._has_outside_vectors else ()
         )
-        words = [*self.nouns, *self.verbs, *self.words.adjectives.words]
-        if lacking := dict.fromkeys(words[row] for row in rows):
+        if lacking := dict.fromkeys(map(self.words.word_at, rows)):
             cause = (
                 f"the outside vectors have none for {either(lacking)}. "
                 "Try other words, or train with vectors that cover these or without --vectors."
