@@ -54,7 +54,13 @@ def test_everyday_predictions(reference):
 
 @pytest.mark.parametrize(
     ("field", "verb"),
-    [("will buy", "buy"), ("has eaten", "eat"), ("give up", "give"), ("take place", "take"), ("re-arrest", "arrest")],
+    [
+        ("will buy", "buy"),
+        ("has eaten", "eat"),
+        ("gave up", "give up"),
+        ("take place", "take"),
+        ("re-arrest", "arrest"),
+    ],
 )
 def test_the_head_of_a_verb_field(reference, field, verb):
-    assert reference.verbs[reference.reader.encode([(None, field, None)]).heads[0, 1]] == verb
+    assert reference.verbs[reference.reader.read([(None, field, None)]).phrases.heads[0, 1]] == verb

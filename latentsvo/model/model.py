@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from itertools import islice
 from typing import Any, Literal
 
@@ -90,6 +91,17 @@ class Model:
         """The verbs closest to `verb` as it is used with this subject and object, best first. It is itself left out."""
         name = self._choose(method)
         return self._closest(self._query((subject, verb, object), name), topn, name, (subject, verb, object))
+
+    def most_similar_many(
+        self, triples: Sequence[Triple], topn: int = 10, method: str | None = None
+    ) -> list[list[tuple[str, float]]]:
+        """`most_similar` of many triples at once, with no answers for one that has an unknown word or no verb."""
+        name, (phrases, unknown, _) = self._choose(method), self.reader.read(triples)
+        answers: list[list[tuple[str, float]]] = [[] for _ in triples]
+        for row in np.flatnonzero(~unknown.any(axis=1) & (phrases.heads[:, 1] >= 0)):
+            with suppress(InputError):
+                answers[row] = self._closest(phrases[row : row + 1], topn, name, triples[row])
+        return answers
 
     def similarity(self, first: Triple, second: Triple, method: str | None = None) -> float:
         """How alike two triples are. For a method with a direction, that is how well `second` restates `first`."""
