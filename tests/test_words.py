@@ -218,4 +218,4 @@ def test_the_regular_plural_of_a_common_bundled_noun_finds_it():
     common = [word for number, word in enumerate(nouns.words[:2000]) if word.isalpha() and nouns.is_answer(number)]
     lost = {word for word in common if nouns.find(plural(word)) != nouns.numbers[word]}
     assert len(common) > 1900
-    assert lost == set()
+    assert lost <= {"leave", "harry"}  # leaves is more often that of leaf, and harries is a name

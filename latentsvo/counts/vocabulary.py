@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import string
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
@@ -20,7 +21,7 @@ _RAREST_READING = {"verb": 1_000}
 _NAME = 10
 """A plural that is a lemma too (*Pictures*) is a name, unless the corpus has it this much more often as such."""
 _FORMS = 5
-"""A form that was not counted is taken to have one in this many of its lemma's tokens."""
+"""A reading that is only listed weighs this much less than a counted one, or than its lemma."""
 _ENOUGH = 50
 """A verb that was seen this often should have been seen both with and without an ending."""
 _ENGLISH_WORDS = {"of", "in", "to", "with", "the", "it", "he", "she", "they", "we", "you", "i"}
@@ -96,7 +97,8 @@ class Vocabulary(Lookup):
         listed = english.lemmas(self.word_class).get(word, {})
         if true := [number for lemma in listed if (number := self._spelt(lemma)) is not None]:
             kept = {n: count for n, count in found.items() if n in true or self.words[n] not in listed.values()}
-            found = {number: self.frequencies[number] // _FORMS + 1 for number in true} | kept
+            counted = [count for number, count in found.items() if number != own]
+            found = {number: max(counted, default=self.frequencies[number]) // _FORMS + 1 for number in true} | kept
         elif not found or (own is not None and self.word_class == "noun"):
             stems = [n for n in map(self._spelt, english.stems(word, self.word_class)) if n is not None]
             if own is not None:
@@ -127,7 +129,7 @@ class Vocabulary(Lookup):
         sound = np.array([word[:1].isalnum() and not word.isdigit() for word in self.words], bool)
         if not self.language.is_english:
             return sound
-        debris = english.FRAGMENTS | english.false_lemmas(self.word_class)
+        debris = english.FRAGMENTS | english.false_lemmas(self.word_class) | {*string.ascii_lowercase}
         if self.word_class != "verb":
             sound[[self.numbers[word] for word in debris if word in self.numbers]] = False
             return sound
@@ -138,7 +140,7 @@ class Vocabulary(Lookup):
             if 5 * odd.sum() < common.sum():  # otherwise the corpus had only lemmas, or the counts of forms are lost
                 debris |= {self.words[number] for number in np.flatnonzero(odd)}
         firsts = (word.partition(" ")[0] for word in self.words)
-        return sound & [first not in debris and (len(first) > 1 or not first.isascii()) for first in firsts]
+        return sound & [first not in debris for first in firsts]
 
     def is_answer(self, number: int) -> bool:
         """Whether a lemma is a word that finds itself, unlike a name such as *pictures* or a rarer spelling."""

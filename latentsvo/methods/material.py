@@ -13,7 +13,7 @@ from latentsvo.counts.from_triples import own_contexts
 from latentsvo.counts.held_out import is_held_out
 from latentsvo.counts.tally import Tally
 from latentsvo.methods.noun_vectors import noun_vectors
-from latentsvo.methods.settings import TrainSettings
+from latentsvo.methods.settings import RANK, TrainSettings
 from latentsvo.space.space import Space
 
 
@@ -36,6 +36,15 @@ class Material:
     device: str = "cpu"
     dimensions: ClassVar[int] = 300
     """Of dense word vectors, at most."""
+
+    @property
+    def rank(self) -> int:
+        """The one that was asked for, or the usual one, or the root of a small matrix's shorter side.
+
+        At that matrix's full rank, no two nouns would share a factor.
+        """
+        side = min(len(self.counts.nouns), len(self.counts.contexts))
+        return self.settings.rank or (RANK if side >= RANK else max(1, round(side**0.5)))
 
     @cached_property
     def held_out(self) -> np.ndarray:

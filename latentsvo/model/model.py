@@ -98,7 +98,7 @@ class Model:
         """`most_similar` of many triples at once, with no answers for one that has an unknown word or no verb."""
         name, (phrases, unknown, _) = self._choose(method), self.reader.read(triples)
         answers: list[list[tuple[str, float]]] = [[] for _ in triples]
-        for row in np.flatnonzero(~unknown.any(axis=1) & (phrases.heads[:, 1] >= 0)):
+        for row in np.flatnonzero(~unknown.any(axis=1) & (phrases.heads[:, 1] >= 0)).tolist():
             with suppress(InputError):
                 answers[row] = self._closest(phrases[row : row + 1], topn, name, triples[row])
         return answers

@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,16 +10,14 @@ import latentsvo
 from latentsvo._base.errors import InputError
 from latentsvo.corpus.inputs import Source, to_counts
 from latentsvo.corpus.settings import ReadSettings
-from latentsvo.counts.counts import Counts
 from latentsvo.counts.settings import USUAL_PHRASES
 from latentsvo.counts.tally import Tally
 from latentsvo.factorize.devices import backend_for
 from latentsvo.files.opening import StrPath
 from latentsvo.methods import catalog
-from latentsvo.methods.latent import LATENT
 from latentsvo.methods.learned import Arrays, ArraySet
 from latentsvo.methods.material import Material
-from latentsvo.methods.settings import RANK, TrainSettings
+from latentsvo.methods.settings import TrainSettings
 from latentsvo.model import outside
 from latentsvo.model.model import Model
 from latentsvo.space.space import Space
@@ -74,7 +71,6 @@ class Trainer:
         counts = to_counts(source, read, **sizes, phrases=USUAL_PHRASES if need_phrases else None)
         counts.require_dependencies()
         counts = counts.top(settings.nouns, settings.contexts)
-        settings = replace(settings, rank=settings.rank or self._rank_for(counts))
         self._material = Material(counts, settings, None if vectors is None else outside.match(vectors, counts), device)
         if not len(self._material.triples.counts):
             raise InputError(
@@ -91,16 +87,6 @@ class Trainer:
         self._wanted = catalog.needs_of(self._methods + extras)
         self._learned: dict[ArraySet, Arrays] = {}
 
-    def _rank_for(self, counts: Counts) -> int:
-        """The usual rank, or the root of a small matrix's shorter side. At full rank, no two nouns share a factor."""
-        nouns, contexts = len(counts.nouns), len(counts.contexts)
-        if min(nouns, contexts) >= RANK:
-            return RANK
-        rank = max(1, round(min(nouns, contexts) ** 0.5))
-        if LATENT in catalog.needs_of(self._methods):
-            _log.warning("Using rank %d, as %d nouns by %d contexts are too few for %d.", rank, nouns, contexts, RANK)
-        return rank
-
     def train(self, only: Sequence[str] | None = None) -> Model:
         """The model that was asked for, or a first one with `only` some of its methods."""
         material, counts = self._material, self._material.counts
@@ -113,7 +99,7 @@ class Trainer:
             "made_by": f"latentsvo {latentsvo.__version__}",
             "methods": list(methods),
             "parts": [each.name for each in wanted],
-            "settings": vars(material.settings),
+            "settings": vars(material.settings) | {"rank": material.rank},
             "counts": counts.about,
             "outside_vectors": material.outside is not None,
         }

@@ -22,8 +22,11 @@ _log = logging.getLogger(__name__)
 def learn(material: Material) -> Arrays:
     counts, settings = material.counts, material.settings
     candidates = min(settings.verbs, len(counts.verbs))
-    rank = settings.rank or RANK
+    rank = material.rank
     _check_ranks(material, rank, candidates)
+    if rank < RANK and not settings.rank:
+        sizes = len(counts.nouns), len(counts.contexts)
+        _log.warning("Using rank %d, as %d nouns by %d contexts are too few for %d.", rank, *sizes, RANK)
 
     V = Space.from_counts(material.seen).ppmi(settings.smoothing).matrix[: len(counts.nouns)]
     if not V.nnz:
