@@ -12,6 +12,7 @@ import re
 import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from itertools import product
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -68,6 +69,18 @@ _BLUE, _ORANGE, _GREY = "#0072B2", "#D55E00", "#333333"
 _CONDITIONS = {"contextualized": (_BLUE, "^", -0.18), "non-contextualized": (_ORANGE, "s", 0.18)}
 """The colour, the marker, and the shift within a method's row."""
 _NO_CONDITION = (_GREY, "o", 0.0)
+_RANKINGS = {
+    "first": (_GREY, "o", -0.3),
+    "top3": ("#009E73", "v", -0.1),
+    "recall10": ("#CC79A7", "P", 0.1),
+    "gap": ("#E69F00", "X", 0.3),
+}
+_AXES = {
+    "rho_all": ("Spearman's ρ, all judgments", 0),
+    "accuracy": ("accuracy", 0.5),
+    "first": ("substitutes found", 0),
+}
+"""The label of a set's axis, and where chance is."""
 _PUBLISHED: dict[str, Any] = {"marker": "D", "markersize": 6, "markerfacecolor": "none", "linestyle": "none"}
 _SLANTED: dict[str, Any] = {"rotation": 50, "ha": "right", "va": "top", "rotation_mode": "anchor"}
 _CELL = 0.19  # inches
@@ -148,6 +161,8 @@ def _factor_label(factor: int, words: list[str]) -> str:
 
 def evaluation(result: pd.DataFrame) -> Figure:
     """A result of `evaluate`, or some of its rows: a panel for each set, with intervals and the published figures."""
+    from latentsvo.evaluation.report import RANKING_TITLES
+
     needed = {"dataset", "method", "condition", "items", "rho_all", "accuracy", "ci_low", "ci_high", "paper"}
     if not needed <= set(getattr(result, "columns", ())) or result.empty:
         raise InputError("Expected one or more rows of a result of latentsvo.evaluate, with all their columns.")
@@ -167,30 +182,38 @@ def evaluation(result: pd.DataFrame) -> Figure:
             for condition, (colour, marker, _) in _CONDITIONS.items()
             if (result["condition"] == condition).any()
         ]
+        if "first" in result and result["first"].notna().any():
+            for name, (colour, marker, _) in _RANKINGS.items():
+                keys.append(Line2D([], [], color=colour, marker=marker, markersize=4, label=RANKING_TITLES[name]))
         if result["ci_low"].notna().any():
             keys.append(Line2D([], [], color=_GREY, label="95% interval"))
         if result["paper"].notna().any():
             keys.append(Line2D([], [], color=_GREY, label="published", **_PUBLISHED))
         if keys:
-            figure.legend(handles=keys, loc="outside lower center", ncols=len(keys), frameon=False)
+            figure.legend(handles=keys, loc="outside lower center", ncols=min(len(keys), 5), frameon=False)
     return figure
 
 
 def _draw_set(axes: Axes, rows: list[Mapping[str, Any]], methods: list[str]) -> None:
-    rated = all(math.isnan(row["accuracy"]) for row in rows)
-    for row in rows:
-        colour, marker, shift = _CONDITIONS.get(row["condition"], _NO_CONDITION)
-        height, value = methods.index(row["method"]) + shift, row["rho_all" if rated else "accuracy"]
-        axes.plot([row["ci_low"], row["ci_high"]], [height, height], color=colour, linewidth=1.2)
+    from latentsvo.evaluation.report import column, headline
+
+    kind = min(map(headline, rows))  # a row with no figure counts as rho_all, which sorts last
+    label, chance = _AXES[kind]
+    for row, name in product(rows, _RANKINGS if kind == "first" else [kind]):
+        colour, marker, shift = _RANKINGS.get(name) or _CONDITIONS.get(row["condition"], _NO_CONDITION)
+        height, value = methods.index(row["method"]) + shift, row[name]
+        axes.plot(
+            [row[column(name, "ci_low")], row[column(name, "ci_high")]], [height, height], color=colour, linewidth=1.2
+        )
         axes.plot(value, height, color=colour, marker=marker, markersize=4, gid="measured")
         axes.plot(row["paper"], height, color=colour, markeredgewidth=0.8, gid="published", **_PUBLISHED)
         if math.isnan(value):
             axes.text(0.02, height, "n/a", color=colour, va="center", transform=axes.get_yaxis_transform())
-    axes.axvline(0 if rated else 0.5, color="0.6", linewidth=0.8, zorder=1.8)  # chance
+    axes.axvline(chance, color="0.6", linewidth=0.8, zorder=1.8)
     for stripe in range(0, len(methods), 2):
         axes.axhspan(stripe - 0.5, stripe + 0.5, color="0.96", linewidth=0, zorder=0)
     axes.set_yticks(range(len(methods)), [_label(name) for name in methods])
-    axes.set(ylim=(len(methods) - 0.5, -0.5), xlabel="Spearman's ρ, all judgments" if rated else "accuracy")
+    axes.set(ylim=(len(methods) - 0.5, -0.5), xlabel=label)
     axes.set_title(f"{_set_title(rows[0]['dataset'])}\n{rows[0]['items']:,} items")
     axes.spines["left"].set_visible(False)
     axes.grid(axis="x")

@@ -14,8 +14,9 @@ from latentsvo.evaluation.held_out import held_out_items
 from latentsvo.evaluation.items import HELD_OUT, Items, load_items
 from latentsvo.evaluation.measures import Ratings
 from latentsvo.evaluation.models import Evaluable, OwnScores, ScoreFunction, System, method_system, own_systems
-from latentsvo.evaluation.report import Evaluation
+from latentsvo.evaluation.report import Evaluation, column
 from latentsvo.evaluation.scorers import TASKS
+from latentsvo.evaluation.substitutes import Substitutes
 from latentsvo.files.columns import Columns, slot_columns
 from latentsvo.files.opening import StrPath
 
@@ -26,7 +27,8 @@ MAX_SAMPLES = 1_000_000
 
 _LABELS = ["dataset", "method", "condition", "items", "covered"]
 _FIGURES = ["rho_all", "ci_low", "ci_high", "rho_mean", "mean_ci_low", "mean_ci_high", "accuracy", "paper"]
-_TEST = ["against", "difference", "p_value"]
+_BOUNDS = ("ci_low", "ci_high")
+_TEST = ("difference", "p_value")
 
 
 def evaluate(
@@ -56,7 +58,8 @@ def evaluate(
         The model's methods to score, or ``"all"``. By default, its ``default_methods``.
     scores
         More rows: a function or the path of a file of scores, a list of those, or a dict that names them. A function
-        takes two (subject, verb, object) tuples to compare, or one to rate, and returns a number or None.
+        takes two (subject, verb, object) tuples to compare, or one to rate, and returns a number or None. For a set of
+        substitutes it takes one, and returns verbs, best first, or (verb, score) pairs.
     against
         The row to test every other against, as in ``"latent"`` or ``"latent:non-contextualized"``.
     like
@@ -70,10 +73,13 @@ def evaluate(
     -------
     DataFrame
         A row per ``dataset``, ``method`` and ``condition``, with ``items`` and ``covered``. A rated set has Spearman's
-        ``rho_all`` on every judgment and ``rho_mean`` on item means, and any other an ``accuracy``. ``ci_low`` and
-        ``ci_high`` bound ``rho_all`` or ``accuracy``; ``mean_ci_low`` and ``mean_ci_high`` bound ``rho_mean``. With
+        ``rho_all`` on every judgment and ``rho_mean`` on item means, and a set of choices an ``accuracy``. ``ci_low``
+        and ``ci_high`` bound ``rho_all`` or ``accuracy``; ``mean_ci_low`` and ``mean_ci_high`` bound ``rho_mean``. With
         `against` there are ``against``, ``difference`` and ``p_value``. The method ``raters`` is the agreement among
         people. A figure that is undefined is NaN. ``attrs["notes"]`` holds the notes that go with the table.
+
+        A set of substitutes adds ``first``, ``top3``, ``recall10`` and ``gap``. The plain interval and test are those
+        of ``first``; the others' are named as in ``gap_ci_low`` and ``gap_p_value``. An item with no answer is a miss.
     """
     check_sampling(resamples, shuffles, seed)
     own = own_systems(scores)
@@ -106,8 +112,11 @@ def evaluate(
     if absent := by_name - {row["method"] for row in rows}:
         raise InputError(" ".join(report.obstacle_notes([each for each in obstacles if each[0] in absent])))
 
-    result = pd.DataFrame(rows, columns=_LABELS + _FIGURES + (_TEST if reference else []))
-    result = result.astype({name: float for name in (*_FIGURES, *_TEST[1:]) if name in result})
+    ranked = Substitutes.names if any("first" in row for row in rows) else ()
+    figures = [*_FIGURES, *ranked, *(column(name, bound) for name in ranked[1:] for bound in _BOUNDS)]
+    tests = [*_TEST, *(column(name, part) for name in ranked[1:] for part in _TEST)] if reference else []
+    result = pd.DataFrame(rows, columns=_LABELS + figures + (["against", *tests] if reference else []))
+    result = result.astype(dict.fromkeys(figures + tests, float))
     for name in {"condition", "against"} & set(result.columns):
         result[name] = pd.Series([row.get(name) for row in rows], dtype=object)  # None, in any pandas
     notes = report.method_notes(result, resamples, shuffles, seed) + notes + report.obstacle_notes(obstacles)
@@ -212,8 +221,8 @@ def _score(
     scored: dict[tuple[System, str | None], np.ndarray] = {}
     unable = {}
     for system in systems:
-        by_condition = task.scorer(system, items.sides) if task.arity in system.arities else {}
-        if any(not np.isnan(scores).all() for scores in by_condition.values()):
+        by_condition = task.scorer(system, items.sides) if task.suits(system) else {}
+        if any(pd.notna(scores).any() for scores in by_condition.values()):
             scored |= {(system, condition): scores for condition, scores in by_condition.items()}
         else:
             unable[system.name] = report.obstacle(system, items)
@@ -240,14 +249,14 @@ def _system_rows(
 ) -> list[Row]:
     figures = statistics.figures(items.measure, values)
     bounds = statistics.intervals(items.measure, values, resamples, seed)
-    bound_names = ("ci_low", "ci_high", "mean_ci_low", "mean_ci_high")[: 2 * len(figures)]
+    bound_names = [column(name, bound) for name in items.measure.names for bound in _BOUNDS]
     return [
         {
             "dataset": items.dataset.name,
             "method": system.name,
             "condition": condition,
             "items": len(scores),
-            "covered": int(np.count_nonzero(~np.isnan(scores))),
+            "covered": int(np.count_nonzero(pd.notna(scores))),
             **dict(zip(items.measure.names, figures[:, index], strict=True)),
             **dict(zip(bound_names, bounds[:, index].ravel(), strict=True)),
             "paper": items.dataset.figures.get((system.name, condition)) if system.is_method else None,
@@ -267,12 +276,14 @@ def _add_tests(
     first = next(iter(options.values()))
     partners = [options.get(condition or row["condition"], first) for row in rows]
     tested = [index for index, partner in enumerate(partners) if index != partner]
-    p_values = statistics.p_values(items.measure, values[tested], values[partners][tested], shuffles, seed)
-    figure = items.measure.names[0]
-    for index, p_value in zip(tested, p_values, strict=True):
-        row, partner = rows[index], rows[partners[index]]
-        row["against"] = ":".join(filter(None, [method, partner["condition"]]))
-        row["difference"], row["p_value"] = row[figure] - partner[figure], p_value
+    measure = items.measure
+    for number, figure in enumerate(measure.names if isinstance(measure, Substitutes) else measure.names[:1]):
+        p_values = statistics.p_values(measure, values[tested], values[partners][tested], shuffles, seed, number)
+        for index, p_value in zip(tested, p_values, strict=True):
+            row, partner = rows[index], rows[partners[index]]
+            row["against"] = ":".join(filter(None, [method, partner["condition"]]))
+            row[column(figure, "difference")] = row[figure] - partner[figure]
+            row[column(figure, "p_value")] = p_value
 
 
 def _rater_rows(items: Items) -> list[Row]:

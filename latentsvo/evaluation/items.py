@@ -11,8 +11,10 @@ from latentsvo._base.words import Triple, fold
 from latentsvo.evaluation.fetching import fetch
 from latentsvo.evaluation.layouts import read_own, read_registered
 from latentsvo.evaluation.measures import Choices, Labels, Measure, Ratings
+from latentsvo.evaluation.originals import READERS
 from latentsvo.evaluation.phrases import MODIFIER, key, read_sides
 from latentsvo.evaluation.registry import Dataset, named, registered, set_names
+from latentsvo.evaluation.substitutes import Substitutes, read_entries, tally
 from latentsvo.files.columns import Columns
 from latentsvo.files.opening import StrPath
 from latentsvo.files.tables import Table
@@ -44,8 +46,13 @@ def load_items(source: StrPath, like: str | None = None, columns: Columns | None
     patterns = named(like) if like else []
     if like and not patterns:
         raise InputError(f"Expected a registered set for a file to be like, found {like!r}. {_known(like)}")
+    if patterns and patterns[0].reader:
+        raise InputError(
+            f"No other file is read like those of {patterns[0].title}. Leave out --like, and give yours a header such "
+            "as subject, verb, object, and rating or substitutes."
+        )
     if isinstance(source, str) and (datasets := named(source)):
-        return [_items(each, [read_registered(fetch(file), each) for file in each.files]) for each in datasets]
+        return list(map(_registered_items, datasets))
     if not Path(source).exists():
         raise InputError(f"{source} is neither a file nor a known data set. {_known(str(source))}")
     if Path(source).is_dir():
@@ -53,6 +60,12 @@ def load_items(source: StrPath, like: str | None = None, columns: Columns | None
     if len(patterns) == 1 and len(patterns[0].files) > 1:
         raise InputError(f"{patterns[0].title} has several files. Name their folder, or add a label column of 1 and 0.")
     return [_own_items(str(source), dataset, [table]) for dataset, table in read_own(source, patterns, columns)]
+
+
+def _registered_items(dataset: Dataset) -> Items:
+    if dataset.reader:
+        return Items(dataset, *READERS[dataset.reader](dataset))
+    return _items(dataset, [read_registered(fetch(file), dataset) for file in dataset.files])
 
 
 def _known(name: str) -> str:
@@ -65,7 +78,7 @@ def _known(name: str) -> str:
 def _folder_items(folder: Path) -> list[Items]:
     """A folder with files that are named like those of a registered set."""
     found = []
-    for dataset in (dataset for name in set_names() for dataset in named(name)):
+    for dataset in (dataset for name in set_names() for dataset in named(name) if not dataset.reader):
         paths = [folder / Path(file.path).name for file in dataset.files]
         if all(path.is_file() for path in paths):
             tables = [read_registered(path, dataset) for path in paths]
@@ -100,6 +113,8 @@ def _gaps(dataset: Dataset, table: Table) -> np.ndarray:
             gaps |= np.isnan(table.numbers(name, gaps=True))
         elif role.startswith(("verb", "word", "landmark", "label")) and not dataset.files[1:]:
             gaps |= table.missing(name)
+        elif role.startswith("substitute"):
+            gaps |= np.array([not cell for cell in table.slot(name).to_pylist()])
     return gaps
 
 
@@ -116,6 +131,8 @@ def _items(dataset: Dataset, tables: Sequence[Table]) -> Items:
         item, chosen = _number(keys)
         raters = [(fold(name),) for name in table.words(roles["rater"]).to_pylist()] if "rater" in roles else None
         measure = Ratings(item, table.numbers(roles["rating"]), _number(raters)[0] if raters else None)
+    elif dataset.task == "substitutes":
+        measure, chosen = _substitutes(table, keys)
     elif dataset.task == "plausible-or-not":
         labels = _labels(dataset, tables)
         chosen = _number((*words, str(label)) for words, label in zip(keys, labels, strict=True))[1]
@@ -130,6 +147,25 @@ def _items(dataset: Dataset, tables: Sequence[Table]) -> Items:
 
 def _rows(tables: Sequence[Table], roles: dict[str, str]) -> list[tuple[Triple, ...]]:
     return [row for table in tables for row in zip(*read_sides(table, roles), strict=True)]
+
+
+def _substitutes(table: Table, keys: list[tuple[str, ...]]) -> tuple[Substitutes, np.ndarray]:
+    """A row with a list of substitutes is an item. Rows of one each are joined by their words and their id."""
+    name = "substitutes" if "substitutes" in table else "substitute"
+    if "count" in table:
+        table.require("count", table.numbers("count") > 0, "a number above 0")
+    rows = read_entries(table, name, "count")
+    is_counted = [bool(row) and all(0 < count < np.inf for _, count in row) for row in rows]
+    table.require(name, np.array(is_counted), "verbs with counts above 0")
+    if name == "substitutes":
+        ids = [f"{sorted(row)} {number}" for number, row in enumerate(rows)]
+    else:
+        ids = table.column("id").to_pylist() if "id" in table else [""] * len(rows)
+    item, chosen = _number((*words, id) for words, id in zip(keys, ids, strict=True))
+    joined: list[list[tuple[str, float]]] = [[] for _ in chosen]
+    for number, row in zip(item, rows, strict=True):
+        joined[number] += row
+    return Substitutes(list(map(tally, joined))), chosen
 
 
 def _labels(dataset: Dataset, tables: Sequence[Table]) -> np.ndarray:

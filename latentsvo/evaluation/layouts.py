@@ -21,9 +21,29 @@ _PLAIN = (
     Dataset("", "rated triples", "plausibility", header=(*slot_columns(1), "rating")),
     Dataset("", "rated objects of verbs", "plausibility", header=("verb", "object", "rating")),
     Dataset("", "rated subjects of verbs", "plausibility", header=("subject", "verb", "rating")),
+    Dataset(
+        "",
+        "triples with their substitutes",
+        "substitutes",
+        header=(*slot_columns(1), "substitutes", "particle"),
+        aliases={"gold": "substitutes"},
+    ),
+    Dataset(
+        "", "a substitute a row", "substitutes", header=(*slot_columns(1), "substitute", "particle", "count", "id")
+    ),
     Dataset("", "labelled triples", "plausible-or-not", header=(*slot_columns(1), "label")),
 )
-_ORDER = (*slot_columns(1), *slot_columns(4), "word1", "word2", "landmark", "rating", "label")
+_ORDER = (
+    *slot_columns(1),
+    *slot_columns(4),
+    "word1",
+    "word2",
+    "landmark",
+    "rating",
+    "label",
+    "substitutes",
+    "substitute",
+)
 _REMEDY = "Name the columns with --columns, as in subject=agent,verb=action,object=patient,rating=mean."
 _ROLE_NAMES = r"(?i)^(agent|patient|theme|instrument|location|n?subj(ect)?|d?obj(ect)?|arg\d)$"
 
@@ -94,7 +114,7 @@ def _refuse_misnamed(dataset: Dataset, table: Table) -> None:
     if "verb" not in dataset.roles:
         return
     terms = {"agent": "subject", "actor": "subject", "patient": "object", "theme": "object"}
-    spellings = Layout((*slot_columns(1), "landmark", "verb2"), aliases=terms).spellings
+    spellings = Layout((*slot_columns(1), "landmark", "verb2", "substitute"), aliases=terms).spellings
     missing = {spelling: role for spelling, (_, role) in spellings.items() if role not in dataset.roles}
     for name in table.unused():
         if near := get_close_matches(name.casefold(), missing, n=1, cutoff=0.85):
@@ -107,13 +127,13 @@ def _refuse_misnamed(dataset: Dataset, table: Table) -> None:
 def _can_be_told(dataset: Dataset) -> bool:
     """A single file is never a set of several files, and is read as a whole set where that is registered."""
     whole, _, part = dataset.name.partition(":")
-    return len(dataset.files) < 2 and not (part and whole in registered())
+    return len(dataset.files) < 2 and not dataset.reader and not (part and whole in registered())
 
 
 def _layouts(dataset: Dataset) -> list[Layout]:
     """The columns that matter, by name; and the whole of the original header, which may then be left out."""
     roles = {"rater": "rater"} | dataset.roles
-    spare = [name for role, name in roles.items() if role in ("rater", "pos")]
+    spare = [name for role, name in roles.items() if role in ("rater", "pos", "particle", "count", "id")]
     spare += [name for role, name in roles.items() if role.endswith(MODIFIER) and not dataset.where]
     required = [name for name in dataset.header if name in (*roles.values(), *dataset.where) and name not in spare]
     if ":" not in dataset.name:  # parts must share their layout

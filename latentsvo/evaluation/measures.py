@@ -16,7 +16,7 @@ from scipy.sparse import csc_array, csr_array
 
 class Measure(Protocol):
     names: ClassVar[tuple[str, ...]]
-    """Its figures. The first is the one that significance tests compare."""
+    """Its figures. The first is its headline."""
 
     @property
     def units(self) -> np.ndarray:

@@ -2,10 +2,12 @@
 
 import inspect
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from numbers import Real
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -13,15 +15,22 @@ from threadpoolctl import threadpool_limits
 from latentsvo._base.errors import InputError
 from latentsvo._base.words import Triple
 from latentsvo.evaluation.phrases import key, read_sides
+from latentsvo.evaluation.substitutes import DEPTH, read_entries
 from latentsvo.files.columns import Layout, slot_columns
 from latentsvo.files.opening import StrPath
-from latentsvo.files.tables import read_table
+from latentsvo.files.tables import Table, read_table
 from latentsvo.methods.protocol import Method
 
 _SCORE_LAYOUTS = [
     Layout((*words, "score"), aliases={"prediction": "score", "cosine": "score"})
     for words in (slot_columns(1), slot_columns(2), (*slot_columns(1), "landmark"))
 ]
+_ANSWER_LAYOUT = Layout(
+    (*slot_columns(1), "answers"),
+    ("particle", "score"),
+    aliases=dict.fromkeys(("answer", "substitutes", "substitute"), "answers"),
+    headerless=False,
+)
 
 
 class Evaluable(Protocol):
@@ -35,6 +44,8 @@ class Evaluable(Protocol):
     def similarities(self, first: Sequence[Triple], second: Sequence[Triple], method: str) -> np.ndarray: ...
 
     def plausibilities(self, triples: Sequence[Triple], method: str) -> np.ndarray: ...
+
+    def most_similar_many(self, triples: Sequence[Triple], topn: int, method: str) -> list[list[tuple[str, float]]]: ...
 
 
 @dataclass(frozen=True)
@@ -50,9 +61,11 @@ class System:
     adjectives: bool = True
     is_method: bool = False
     """Whether it is a method of the model. Only those get published figures."""
+    rank: Callable[[Sequence[Triple]], list[list[str]]] | None = None
+    """Gives each triple's substitutes, best first."""
 
 
-ScoreFunction = Callable[..., float | None]
+ScoreFunction = Callable[..., float | Iterable[str] | Iterable[tuple[str, float]] | None]
 ScoreSource = ScoreFunction | StrPath | System
 OwnScores = ScoreSource | Sequence[ScoreSource] | Mapping[str, ScoreSource]
 
@@ -65,9 +78,13 @@ def method_system(model: Evaluable, method: str) -> System:
                 return model.plausibilities(sides[0], method)
             return model.similarities(sides[0], sides[1], method)
 
+    def rank(triples: Sequence[Triple]) -> list[list[str]]:
+        with threadpool_limits(1, "blas"):
+            return [[verb for verb, _ in answers] for answers in model.most_similar_many(triples, DEPTH, method)]
+
     traits = model.traits(method)
     arities = (1, 2) if traits.can("plausibilities") else (2,)
-    return System(method, score, arities, traits.conditions, traits.adjectives, is_method=True)
+    return System(method, score, arities, traits.conditions, traits.adjectives, is_method=True, rank=rank)
 
 
 def own_systems(scores: OwnScores) -> list[System]:
@@ -90,13 +107,16 @@ def _own_system(source: ScoreSource, name: str = "") -> System:
 
 
 def _function_system(function: ScoreFunction, name: str) -> System:
-    """A function of two triples is a similarity. One of a triple, or of its three words, is a plausibility."""
+    """A function of two triples is a similarity. One of a triple, or of its three words, rates it or ranks verbs."""
     takes = next((count for count in (2, 1, 3) if _can_take(function, count)), None)
     if takes is None:
-        raise InputError(f"The function {name} must take two triples to compare, or one to rate.")
+        raise InputError(f"The function {name} must take two triples to compare, or one to rate or paraphrase.")
+
+    def call(*question: Triple) -> Any:
+        return function(*(question[0] if takes == 3 else question))
 
     def ask(question: tuple[Triple, ...]) -> float:
-        score = function(*(question[0] if takes == 3 else question))
+        score = call(*question)
         try:
             return np.nan if score is None else float(score)
         except (TypeError, ValueError):
@@ -106,7 +126,33 @@ def _function_system(function: ScoreFunction, name: str) -> System:
     def score_all(*sides: Sequence[Triple]) -> np.ndarray:
         return np.array(list(map(ask, zip(*sides, strict=True))), np.float64)
 
-    return System(name, score_all, (2 if takes == 2 else 1,))
+    def rank_all(triples: Sequence[Triple]) -> list[list[str]]:
+        return [_ranking(call(triple), name, triple) for triple in triples]
+
+    return System(name, score_all, (2,)) if takes == 2 else System(name, score_all, (1,), rank=rank_all)
+
+
+def _ranking(given: Any, name: str, triple: Triple) -> list[str]:
+    """A function's answers as verbs, best first. A number is a plausibility, and so no answer."""
+    if given is None or isinstance(given, Real):
+        return []
+    try:
+        answers: list[Any] = (
+            [given] if isinstance(given, str) else list(given.items() if hasattr(given, "items") else given)
+        )
+        if not all(isinstance(answer, str) for answer in answers):
+            answers = _best_first((verb, float(score)) for verb, score in answers)
+        if all(isinstance(answer, str) for answer in answers) and not isinstance(given, set | frozenset):
+            return answers
+    except (TypeError, ValueError):
+        if isinstance(given, Iterator):  # the fault may be in the function's own code
+            raise
+    raise InputError(f"{name} gave {given!r:.80} for {triple}. Return verbs, best first, or (verb, score) pairs.")
+
+
+def _best_first(entries: Iterable[tuple[str, float]]) -> list[str]:
+    """Verbs by falling score. Equal scores keep their order, and NaN is no answer."""
+    return [verb for verb, score in sorted((each for each in entries if not np.isnan(each[1])), key=lambda e: -e[1])]
 
 
 def _can_take(function: ScoreFunction, count: int) -> bool:
@@ -121,7 +167,9 @@ def _can_take(function: ScoreFunction, count: int) -> bool:
 
 def _file_system(path: StrPath, name: str) -> System:
     """Scores are found by their words, so rows may come in any order, and one file may serve several sets."""
-    table = read_table(path, *_SCORE_LAYOUTS)
+    table = read_table(path, _ANSWER_LAYOUT, *_SCORE_LAYOUTS)
+    if "answers" in table:
+        return _answer_system(table, name)
     sides = read_sides(table, {column: column for column in table.layout.required})
     scores = table.numbers("score", gaps=True)
     rows: dict[tuple[str, ...], int] = {}
@@ -135,3 +183,17 @@ def _file_system(path: StrPath, name: str) -> System:
         return np.asarray(scores[[rows.get(key(question), -1) for question in zip(*asked, strict=True)]])
 
     return System(name, look_up, (len(sides),))
+
+
+def _answer_system(table: Table, name: str) -> System:
+    """A row has one answer or several. Those of a triple are ranked by their scores, or else as they come."""
+    (triples,) = read_sides(table, {column: column for column in table.positions})
+    entries: dict[tuple[str, ...], list[tuple[str, float]]] = defaultdict(list)
+    for triple, row in zip(triples, read_entries(table, "answers", "score"), strict=True):
+        entries[key([triple])] += row
+    return ranking_system(name, lambda asked: [_best_first(entries[key([triple])]) for triple in asked])
+
+
+def ranking_system(name: str, rank: Callable[[Sequence[Triple]], list[list[str]]]) -> System:
+    """A system that gives substitutes for all of a set's triples at once, and no scores."""
+    return System(name, lambda *sides: np.full(len(sides[0]), np.nan), (), rank=rank)

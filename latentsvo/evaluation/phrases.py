@@ -25,6 +25,9 @@ def read_sides(table: Table, roles: Mapping[str, str]) -> list[list[Triple]]:
             triples: list[Triple] = list(zip(*(_fields(table, roles, slot + number) for slot in SLOTS), strict=True))
             table.require(roles.get("verb" + number, names[0]), np.array(list(map(any, triples))), "a word")
             sides.append(triples)
+    if "particle" in roles:
+        pairs = zip(sides[0], table.slot(roles["particle"]).to_pylist(), strict=True)
+        sides[0] = [(s, f"{verb} {particle}" if verb and particle else verb, o) for (s, verb, o), particle in pairs]
     if "landmark" in roles:
         table.words(roles["verb"])
         landmarks = table.words(roles["landmark"]).to_pylist()

@@ -10,6 +10,7 @@ from typing import Any
 from latentsvo.files.columns import slot_columns
 
 _ROLES = (*slot_columns(1), *slot_columns(4), "landmark", "word1", "word2", "pos", "rating", "label")
+_ROLES += ("substitutes", "substitute", "particle", "count", "id")
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,8 @@ class Dataset:
     files: tuple[DataFile, ...] = ()
     pos: str = ""
     plain_triples: bool = False
+    reader: str = ""
+    full_triples: bool = False
     paper: str = ""
     figures: Mapping[tuple[str, str | None], float] = field(default_factory=dict)
     """The paper's figure for a method and condition."""
@@ -61,6 +64,7 @@ def registered() -> Mapping[str, Dataset]:
         if entry.pop("whole", not parts):
             sets[name] = _dataset(name, entry)
         for part, changes in parts.items():
+            changes = parts.get(changes.pop("base", None), {}) | changes
             columns = entry.get("columns", {}) | changes.get("columns", {})
             sets[f"{name}:{part}"] = _dataset(f"{name}:{part}", entry | changes | {"columns": columns})
     return sets

@@ -11,8 +11,13 @@ from latentsvo.evaluation import statistics
 from latentsvo.evaluation.items import Items
 from latentsvo.evaluation.measures import Ratings
 from latentsvo.evaluation.models import System
+from latentsvo.evaluation.registry import registered
 from latentsvo.evaluation.scorers import TASKS
+from latentsvo.evaluation.substitutes import DEPTH, Substitutes
 from latentsvo.files.render import html_table
+
+RANKING_TITLES = dict(zip(Substitutes.names, ("first", "top 3", "recall 10", "GAP"), strict=True))
+_PREFIXES = {"rho_mean": "mean_"} | {name: f"{name}_" for name in Substitutes.names[1:]}
 
 
 class Evaluation(pd.DataFrame):
@@ -24,17 +29,31 @@ class Evaluation(pd.DataFrame):
         return html_table(*summarize(self))
 
 
+def column(figure: str, part: str) -> str:
+    """The column of a figure's ``ci_low``, ``p_value`` and the like. Those of a set's headline have no prefix."""
+    return _PREFIXES.get(figure, "") + part
+
+
+def headline(row: Mapping[str, Any]) -> str:
+    """A row's main figure: ``first``, ``accuracy`` or ``rho_all``."""
+    return next((name for name in ("first", "accuracy") if not math.isnan(row.get(name, math.nan))), "rho_all")
+
+
 def summarize(result: pd.DataFrame, wide: bool = False) -> tuple[list[dict[str, Any]], list[str]]:
     """The rows to print for a result of `evaluate`, and its notes.
 
     A figure shares a cell with its interval. Empty columns are left out, and so is the data set if there is only one.
-    A `wide` table has a row for each method and a column for each set, with `rho_all` or the accuracy alone.
+    A `wide` table has a row for each method and a column for each set, with the main figures and no intervals.
     """
     records = result.to_dict("records")
     notes = list(result.attrs.get("notes", []))
     if wide:
         rows = _wide_rows(records)
-        notes.insert(0, "Each cell is ρ on all judgments, or the accuracy where the set has no ratings.")
+        kinds = set(map(headline, records))
+        if "first" in kinds:
+            notes.insert(0, f"A cell of a set of substitutes is {' / '.join(RANKING_TITLES.values())}.")
+        if kinds != {"first"}:
+            notes.insert(0, "Each cell is ρ on all judgments, or the accuracy where the set has no ratings.")
     else:
         several = result["dataset"].nunique() > 1
         rows = [{"dataset": row["dataset"] if several else "", **_long_row(row)} for row in records]
@@ -43,27 +62,38 @@ def summarize(result: pd.DataFrame, wide: bool = False) -> tuple[list[dict[str, 
 
 
 def _long_row(row: Mapping[str, Any]) -> dict[str, str]:
-    rated = math.isnan(row["accuracy"])
-    p_value = row.get("p_value", math.nan)
+    kind = headline(row)
+
+    def cell(figure: str, of_kind: str) -> str:
+        if kind != of_kind:
+            return ""
+        return _with_interval(row[figure], row[column(figure, "ci_low")], row[column(figure, "ci_high")])
+
+    def p(figure: str) -> str:
+        p_value = row.get(column(figure, "p_value"), math.nan)
+        return "<.001" if p_value < 0.001 else _figure(p_value)
+
     return {
         "method": row["method"],
         "condition": row["condition"] or "",
         "covered": f"{row['covered']}/{row['items']}",
-        "ρ all": _with_interval(row["rho_all"], row["ci_low"], row["ci_high"]) if rated else "",
+        "ρ all": cell("rho_all", "rho_all"),
         "paper": _figure(row["paper"], decimals=2),
-        "ρ means": _with_interval(row["rho_mean"], row["mean_ci_low"], row["mean_ci_high"]) if rated else "",
-        "accuracy": "" if rated else _with_interval(row["accuracy"], row["ci_low"], row["ci_high"]),
+        "ρ means": cell("rho_mean", "rho_all"),
+        "accuracy": cell("accuracy", "accuracy"),
+        **{title: cell(name, "first") for name, title in RANKING_TITLES.items()},
         "against": row.get("against") or "",
         "difference": _figure(row.get("difference", math.nan)),
-        "p": "<.001" if p_value < 0.001 else _figure(p_value),
+        "p": p(kind),
+        **{f"p {RANKING_TITLES[name]}": p(name) for name in Substitutes.names[1:]},
     }
 
 
 def _wide_rows(records: Sequence[Mapping[str, Any]]) -> list[dict[str, str]]:
     cells: dict[str, dict[str, str]] = defaultdict(dict)
     for row in sorted(records, key=lambda row: row["method"] == "raters"):
-        figure = row["rho_all"] if math.isnan(row["accuracy"]) else row["accuracy"]
-        cells[row["method"]][_wide_column(row)] = _figure(figure) or "n/a"
+        names = Substitutes.names if headline(row) == "first" else [headline(row)]
+        cells[row["method"]][_wide_column(row)] = " / ".join(_figure(row[name]) or "n/a" for name in names)
     columns = dict.fromkeys(_wide_column(row) for row in records)
     return [{"method": method} | {name: row.get(name, "") for name in columns} for method, row in cells.items()]
 
@@ -75,19 +105,27 @@ def _wide_column(row: Mapping[str, Any]) -> str:
 def method_notes(result: pd.DataFrame, resamples: int, shuffles: int, seed: int) -> list[str]:
     """How the figures were computed."""
     notes = []
-    if result["accuracy"].isna().any():
+    kinds = set(map(headline, result.to_dict("records")))
+    if "rho_all" in kinds:
         notes.append(
             "Spearman's ρ on all judgments and on item means. An uncovered item gets the method's median score."
         )
-    if result["accuracy"].notna().any():
+    if "accuracy" in kinds:
         notes.append("Accuracy is over all items. A tie or an uncovered item counts a half.")
+    if "first" in kinds:
+        notes.append(
+            "first: how often the first answer is a substitute that people gave. top 3: one of the first three is. "
+            "recall 10: the share of their substitutes in the first ten. GAP: generalized average precision of the "
+            f"first {DEPTH}. An item with no answer is a miss."
+        )
     if resamples:
         level = f"{statistics.CONFIDENCE:.0%}"
         notes.append(f"Intervals: {level}, percentile bootstrap over items ({resamples:,} resamples, seed {seed}).")
     if "p_value" in result:
+        tested = ["ρ all or accuracy"] * (kinds != {"first"}) + ["first"] * ("first" in kinds)
         notes.append(
-            f"p: two-sided, for the difference in ρ all or accuracy, by stratified shuffling over items ({shuffles:,} "
-            f"shuffles, seed {seed}). It is not corrected for the number of tests."
+            f"p: two-sided, for the difference in {' or '.join(tested)}, by stratified shuffling over items "
+            f"({shuffles:,} shuffles, seed {seed}). It is not corrected for the number of tests."
         )
     return notes
 
@@ -107,6 +145,9 @@ def set_notes(items: Items, systems: Sequence[System], rows: Sequence[Mapping[st
         sentences += [f"The item means themselves reach {ceiling} on all judgments."] if ceiling else []
     if accuracy := TASKS[dataset.task].accuracy:
         sentences.append(f"Accuracy is {accuracy}.")
+    if isinstance(measure, Substitutes) and (bare := sum(not subject for subject, _, _ in items.sides[0])):
+        full = f"; {dataset.name}-full has the others" if f"{dataset.name}-full" in registered() else ""
+        sentences.append(f"{bare / len(measure.gold):.0%} of the items have no noun subject{full}.")
     if dataset.plain_triples:
         sentences.append("Scored without its adjectives.")
     heads_only = dict.fromkeys(system.name for system in systems if not system.adjectives)
@@ -123,8 +164,10 @@ def set_notes(items: Items, systems: Sequence[System], rows: Sequence[Mapping[st
 
 def obstacle(system: System, items: Items) -> str:
     """Why a system has no score for any item."""
+    if isinstance(items.measure, Substitutes) and not system.is_method:
+        return "Give ranked verbs as answers to the triples that `latentsvo evaluate SET --items` lists."
     arity = TASKS[items.dataset.task].arity
-    if arity not in system.arities:
+    if not TASKS[items.dataset.task].suits(system):
         needed = "rates single triples, such as latent" if arity == 1 else "compares two triples"
         return f"That takes a method that {needed}."
     if not system.is_method:

@@ -37,13 +37,21 @@ def score_choices(system: System, sides: Sides) -> Scores:
     return {None: np.subtract(right, wrong, out=np.zeros(len(right)), where=~tied)}
 
 
+def score_answers(system: System, sides: Sides) -> Scores:
+    """Each item's list of verbs, best first, or None."""
+    return {None: np.fromiter((answers or None for answers in system.rank(sides[0])), object)} if system.rank else {}
+
+
 @dataclass(frozen=True)
 class Task:
     scorer: Callable[[System, Sides], Scores]
     arity: int
-    """The triples in one question to a system: 1 for a plausibility, 2 for a similarity."""
+    """The triples in one question to a system: 1 for a plausibility or a ranking, 2 for a similarity."""
     accuracy: str = ""
     """What its accuracy is a share of."""
+
+    def suits(self, system: System) -> bool:
+        return system.rank is not None if self.scorer is score_answers else self.arity in system.arities
 
 
 TASKS = {
@@ -53,4 +61,6 @@ TASKS = {
     "plausible-or-not": Task(score_directly, 1, "how often a plausible triple scores above an implausible one"),
     "closer-pair": Task(score_choices, 2, "how often the first pair of triples scores above the second"),
     "likelier-triple": Task(score_choices, 1, "how often a triple scores above the same with one word swapped"),
+    "role-reversal": Task(score_choices, 1, "how often a triple scores above the same with its nouns exchanged"),
+    "substitutes": Task(score_answers, 1),
 }

@@ -45,20 +45,22 @@ def intervals(measure: Measure, values: np.ndarray, resamples: int, seed: int) -
     return bounds
 
 
-def p_values(measure: Measure, first: np.ndarray, second: np.ndarray, shuffles: int, seed: int) -> np.ndarray:
-    """Two-sided tests that each system of `first` has the same figure as its partner in `second`.
+def p_values(
+    measure: Measure, first: np.ndarray, second: np.ndarray, shuffles: int, seed: int, figure: int = 0
+) -> np.ndarray:
+    """Two-sided tests that each system of `first` has the same `figure` as its partner in `second`.
 
     Stratified shuffling (Yeh 2000): the two systems trade their values of each item with probability ½. If the gap
     is as large as the real one in k of n shuffles, p = (k + 1) / (n + 1). NaN where the real gap is undefined.
     """
-    gap = np.abs(figures(measure, first)[0] - figures(measure, second)[0])
+    gap = np.abs(figures(measure, first)[figure] - figures(measure, second)[figure])
     units, twice, both = measure.units, measure.doubled(), np.hstack([first, second])
     generator = np.random.default_rng(seed)
     as_large, defined = np.zeros((2, len(gap)))
     for _, size in _batches(shuffles, 2 * len(units)):
         traded = (generator.random((size, units.max() + 1)) < 0.5).T[units]
         draws = np.vstack([~traded, traded]).astype(np.float64, order="C")
-        gaps = np.abs(twice.figures(both, draws)[0] - twice.figures(both, 1 - draws)[0])
+        gaps = np.abs(twice.figures(both, draws)[figure] - twice.figures(both, 1 - draws)[figure])
         as_large += (gaps >= gap[:, None] - _ROUNDING).sum(axis=1)
         defined += (~np.isnan(gaps)).sum(axis=1)
     return np.where(np.isnan(gap), np.nan, (as_large + 1) / (defined + 1))

@@ -7,6 +7,7 @@ import pytest
 
 from latentsvo._base.errors import InputError
 from latentsvo.evaluation import evaluate, fetch, load_sets, registered
+from latentsvo.evaluation.originals import READERS
 from latentsvo.evaluation.scorers import TASKS
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -16,6 +17,8 @@ SIZES = {
     **{f"ml2010:{part}": 108 for part in ("adjective-noun", "noun-noun", "verb-object")},
     **{"pep3k": 3062, "sp10k:subject": 2000, "sp10k:object": 2000, "simverb3500": 500, "men": 3000},
     **{"simlex999": 999, "simlex999:nouns": 666, "simlex999:verbs": 222, "simlex999:adjectives": 111},
+    **{"coinco:dev": 454, "coinco:test": 781, "coinco:dev-full": 74, "coinco:test-full": 120},
+    **{"events_adapt:impossible": 128, "events_adapt:unlikely": 129, "pap": 1733, "rawc": 168},
 }
 OX, MULE = ("ox", "draw", "cart"), ("mule", "pull", "sled")
 
@@ -33,7 +36,7 @@ def read(tmp_path):
 def test_registry_entries_are_complete(dataset):
     assert dataset.task in TASKS
     assert dataset.use in ("dev", "report")
-    assert {*dataset.roles.values(), *dataset.where} <= set(dataset.header)
+    assert dataset.reader in READERS or {*dataset.roles.values(), *dataset.where} <= set(dataset.header)
     assert all(re.fullmatch("[0-9a-f]{64}", file.sha256) for file in dataset.files)
 
 
@@ -42,6 +45,10 @@ def test_registry_entries_are_complete(dataset):
 def test_a_set_has_its_size_and_a_copy_reads_the_same(name, tmp_path):
     (items,) = load_sets(name)
     assert {len(side) for side in items.sides} == {SIZES[name]}
+    if items.dataset.reader:
+        with pytest.raises(InputError, match="Leave out --like"):
+            load_sets(fetch(items.dataset.files[0]), like=name)
+        return
     copies = [shutil.copy(fetch(file), tmp_path) for file in items.dataset.files]
     found = load_sets(copies[0] if len(copies) == 1 else tmp_path, like=name if "simlex999:" in name else None)
     assert items.dataset.plain_triples or items.sides in [each.sides for each in found]
