@@ -56,6 +56,16 @@ def test_a_set_has_its_size_and_a_copy_reads_the_same(name, tmp_path):
 
 
 @pytest.mark.usefixtures("data")
+def test_sentences_are_split_into_slots():
+    impossible, unlikely, pap, rawc = load_sets(["events_adapt", "pap", "rawc"])
+    assert [side[0] for side in impossible.sides] == [("raider", "caught", "illness"), ("illness", "caught", "raider")]
+    assert ("TV station head", "promoted", "newsagent") in unlikely.sides[0]
+    assert all(verb.isalpha() for _, verb, _ in impossible.sides[0] + unlikely.sides[0])
+    assert (pap.sides[0][0], pap.measure.means[0]) == (("ability", "means", "mobility"), 4.3)
+    assert {("pipe", "clog", None), (None, "break", "law")} <= {*rawc.sides[0], *rawc.sides[1]}
+
+
+@pytest.mark.usefixtures("data")
 def test_parts_can_be_named_together_or_alone():
     names = [items.dataset.name for items in load_sets(["SP10K", "ml2010:noun-noun", "sp10k:object", "simlex999"])]
     assert names == ["sp10k:subject", "sp10k:object", "ml2010:noun-noun", "simlex999"]
