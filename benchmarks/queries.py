@@ -56,7 +56,7 @@ def phrases(model: latentsvo.Model, count: int) -> list[tuple[str, str, str]]:
     candidates, triples = set(model.verbs[: model.about["settings"]["verbs"]]), model.triples("held-out")
     shuffled = (triples[place] for place in np.random.default_rng(0).permutation(len(triples)))
     chosen = [triple for triple in shuffled if triple[1] in candidates][: 2 * count]
-    W, heads = model.arrays["latent-factors"], model.reader.read(chosen).phrases.heads
+    W, heads = model.arrays["latent-factors"], model.reader().read(chosen).phrases.heads
     usable = (heads >= 0).all(axis=1) & W[heads[:, 0]].any(axis=1) & W[heads[:, 2]].any(axis=1)
     return [triple for triple, keep in zip(chosen, usable, strict=True) if keep][:count]
 
@@ -73,7 +73,7 @@ def dense_product(model: latentsvo.Model, clock: Clock) -> Answers:
     W, slices = np.array(model.arrays["latent-factors"]), model.arrays["latent-core"].transpose(2, 0, 1).copy()
     for one in slices:
         one /= np.linalg.norm(one.astype(float)) or 1
-    heads, flat = model.reader.read(phrases(model, _QUERIES)).phrases.heads, slices.reshape(len(slices), -1)
+    heads, flat = model.reader().read(phrases(model, _QUERIES)).phrases.heads, slices.reshape(len(slices), -1)
 
     def answer(subject: int, verb: int, object_: int) -> list[tuple[str, float]]:
         Z = (slices[verb] * np.outer(W[subject], W[object_])).ravel()

@@ -55,7 +55,7 @@ def score(
 
 def _score_rows(model: Model, fields: dict[str, list[str]], method: str | None) -> tuple[np.ndarray, ...]:
     names, words = list(fields), list(fields.values())
-    sides = [model.reader.read(list(zip(*words[at : at + 3], strict=True))) for at in range(0, len(names), 3)]
+    sides = [model.reader(method).read(list(zip(*words[at : at + 3], strict=True))) for at in range(0, len(names), 3)]
     scores = model.scores(sides, method)
     unknown, heads = np.hstack([side.unknown for side in sides]), np.hstack([side.phrases.heads for side in sides])
     no_verb = np.zeros_like(unknown)
@@ -72,7 +72,7 @@ def _score_rows(model: Model, fields: dict[str, list[str]], method: str | None) 
         reasons[row] = "; ".join(found) or ("no verb" if OPEN in heads[row, 1::3] else "the composition is all zeros")
     with_modifiers = model.traits(method).adjectives
     for row in np.flatnonzero(np.any([side.altered for side in sides], axis=0) & ~np.isnan(scores)).tolist():
-        read_as[row] = " / ".join(model.reader.spelt(side.phrases, row, with_modifiers) for side in sides)
+        read_as[row] = " / ".join(model.reader(method).spelt(side.phrases, row, with_modifiers) for side in sides)
     return scores, reasons, read_as
 
 

@@ -24,7 +24,7 @@ def cosine(first, second):
 
 @pytest.fixture(scope="module")
 def counts(corpus):
-    return latentsvo.count(corpus, phrases=1_000)
+    return latentsvo.count(corpus, phrases=1_000, language="en")
 
 
 @pytest.fixture(scope="module")
@@ -43,7 +43,7 @@ def model_folder(model, tmp_path_factory):
 class TestContract:
     def test_similarity_is_symmetric_and_greatest_for_the_same_triple(self, model, method):
         same, score, unrelated = model.similarities([FIRST] * 3, [FIRST, SECOND, ("chef", "serve", "soup")], method)
-        if method != "sense":  # it asks whether the second verb fits the first triple, and so has a direction
+        if method not in ("sense", "informed"):  # these ask whether the second verb fits the first triple
             assert score == pytest.approx(model.similarity(SECOND, FIRST, method))
         assert np.nan_to_num(unrelated, nan=-np.inf) < score <= same + 1e-6
 

@@ -63,4 +63,4 @@ def test_everyday_predictions(reference):
     ],
 )
 def test_the_head_of_a_verb_field(reference, field, verb):
-    assert reference.verbs[reference.reader.read([(None, field, None)]).phrases.heads[0, 1]] == verb
+    assert reference.verbs[reference.reader().read([(None, field, None)]).phrases.heads[0, 1]] == verb

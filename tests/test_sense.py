@@ -1,10 +1,13 @@
 import json
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 import latentsvo
+from corpora import conllu, topical
 from latentsvo import InputError, UnknownWordError
+from latentsvo.methods import sense
 from latentsvo.methods.implicit import ABSENT_OBJECT, OPEN_SUBJECT
 from latentsvo.methods.sense import arguments
 
@@ -16,7 +19,7 @@ def cosine(first, second):
 
 
 def plain_reading(counts, arrays, triple, n_neighbours):
-    """Plausibility, and the vectors that are compared, as docs/methods.md defines them."""
+    """The fits, the log-odds, and the vectors that are compared, as docs/methods.md defines them."""
     E, (verbs, *slots), frequencies = arrays["sense-nouns"], *counts.clauses
     verb, nouns = counts.verbs.find(triple[1]), [word and counts.nouns.find(word) for word in triple[::2]]
     fits, profiles = [], []
@@ -35,35 +38,78 @@ def plain_reading(counts, arrays, triple, n_neighbours):
     s, o = (arrays["implicit-nouns"][:, p if n is None else n] for n, p in zip(nouns, placeholders, strict=True))
     M = arrays["implicit-verbs"][:, verb]
     expected_subject, expected_object = np.einsum("mij,mj->mi", M, o), np.einsum("mij,mi->mj", M, s)
-    plausibility = 0.25 * fits[0] + 0.75 * fits[1] + 0.5 * (s * expected_subject).sum(axis=1).mean()
-    return plausibility, [expected_subject, expected_object, *profiles], nouns
+    return fits, (s * expected_subject).sum(axis=1).mean(), [expected_subject, expected_object, profiles[1]], nouns
 
 
 @pytest.mark.parametrize("n_neighbours", [8, 300])
 @pytest.mark.parametrize("second", [("horse", "win", "lap"), ("athlete", "parse", "race"), (None, "win", "final")])
-def test_the_formula(counts, model_folder, second, n_neighbours, monkeypatch):
+def test_the_cues_and_their_sums(counts, second, n_neighbours, monkeypatch):
     monkeypatch.setattr(arguments, "NEIGHBOURS", n_neighbours)
-    model = latentsvo.load(model_folder)
-    arrays, E = model.arrays, model.arrays["sense-nouns"]
-    (_, ours, our_nouns), (own_fit, theirs, their_nouns), (fit, _, _) = (
-        plain_reading(counts, arrays, triple, n_neighbours) for triple in (RACE, second, (RACE[0], second[1], RACE[2]))
+    model = latentsvo.train(counts, "sense")
+    E, evidence, heads = (
+        model.arrays["sense-nouns"],
+        model.method().evidence,
+        model.reader().read([RACE, second])[0].heads,
     )
-    verbs = [counts.verbs.find(triple[1]) for triple in (RACE, second)]
-    cosines = [*map(cosine, ours, theirs), np.dot(*arrays["sense-prepositions"][verbs])]
-    cosines += [0 if b is None else E[a] @ E[b] for a, b in zip(our_nouns, their_nouns, strict=True)]
-    distance = np.dot([0.4, 0.2, 0.15, 0.15, 0.1, 0.2, 0.6], 1 - np.array(cosines))
-    threshold = 6 + 0.3 * arrays["sense-verb-priors"][verbs[1]]
-    assert model.plausibility(*second) == pytest.approx(own_fit, abs=1e-4)
-    assert model.similarity(RACE, second) == pytest.approx(
-        np.exp(-distance) * (1 + np.exp(threshold - fit)) ** -0.07, 1e-3
+    (*_, ours, our_nouns), (own_fits, own_odds, theirs, their_nouns), (fits, odds, *_) = (
+        plain_reading(counts, model.arrays, triple, n_neighbours)
+        for triple in (RACE, second, (RACE[0], second[1], RACE[2]))
     )
+    alone, pair = evidence.of_triples(heads[1:]), evidence.of_pairs(heads[:1], heads[1:])
+    assert [alone[name][0] for name in ("subject fit", "object fit", "implicit")] == pytest.approx(
+        [*own_fits, own_odds], abs=1e-3
+    )
+    apart = [1 if b is None else 1 - E[a] @ E[b] for a, b in zip(our_nouns, their_nouns, strict=True)]
+    expected = dict(
+        zip(
+            ("expected subject", "expected object", "objects taken"),
+            1 - np.array([*map(cosine, ours, theirs)]),
+            strict=True,
+        )
+    )
+    expected |= {"nouns": np.dot([0.25, 0.75], apart), "object misfit": np.log1p(np.exp(3 - fits[1]))}
+    expected |= {"subject misfit": np.log1p(np.exp(3 - fits[0])), "implicit misfit": np.log1p(np.exp(4 - odds))}
+    assert {name: pair[name][0] for name in expected} == pytest.approx(expected, abs=1e-3)
+
+    def weighed(question, cues):
+        return sum(weight * cues[name][0] for name, weight in sense.weights()["sense"][question].items())
+
+    assert model.plausibility(*second) == pytest.approx(weighed("plausibility", alone), abs=1e-4)
+    assert model.similarity(RACE, second) == pytest.approx(np.exp(-weighed("distance", pair)), 1e-4)
+    assert model.similarity(second, second) == pytest.approx(1, abs=1e-5)
 
 
+@pytest.mark.parametrize("shortlist", [3, 60])
 @pytest.mark.parametrize("triple", [RACE, (None, "run", "job"), ("chef", "eat", None), (None, "run", None)])
-def test_a_query_gives_the_similarities_of_its_answers(model, triple):
-    verbs, scores = zip(*model.most_similar(*triple), strict=True)
-    others = [(triple[0], verb, triple[2]) for verb in verbs]
-    assert scores == pytest.approx(model.similarities([triple] * len(verbs), others), abs=1e-5)
+def test_a_query_ranks_every_other_verb_by_a_probability(model, triple, shortlist, monkeypatch):
+    monkeypatch.setattr(sense, "SHORTLIST", shortlist)
+    answers = dict(model.most_similar(*triple, topn=99))
+    assert answers.keys() == set(model.verbs) - {triple[1]}
+    assert 0.5 < sum(answers.values()) <= 1 + 1e-9
+    assert model.most_similar_many([triple, ("zzz", "run", None)], 99) == [model.most_similar(*triple, topn=99), []]
+
+
+def test_the_verbs_setting_limits_the_answers(counts):
+    assert {verb for verb, _ in latentsvo.train(counts, "sense", verbs=3).most_similar(*RACE)} <= {
+        *counts.verbs.words[:3]
+    }
+
+
+def test_a_verb_that_is_often_the_alternative_falls(model, tmp_path):
+    first = model.most_similar(*RACE)[0][0]
+    (tmp_path / "a.conllu").write_text(topical() + conllu(f"run/VERB/0/root or/CCONJ/3/cc {first}/VERB/1/conj") * 30)
+    with_partners = latentsvo.train(tmp_path, "sense")
+    heads = with_partners.reader().read([RACE, ("athlete", first, "race")]).phrases.heads
+    assert with_partners.method().evidence.of_pairs(heads[:1], heads[1:])["alternatives"][0] > 0.9
+    assert with_partners.similarity(RACE, ("athlete", first, "race")) < model.similarity(
+        RACE, ("athlete", first, "race")
+    )
+
+
+def test_counts_of_format_1_train_with_a_note(caplog):
+    model = latentsvo.train(Path(__file__).parent / "samples" / "counts-1", "sense")
+    assert "no coordinated verbs" in caplog.text
+    assert model.most_similar("chef", "serve", "soup")[0][0] in ("prepare", "eat", "taste")
 
 
 def test_it_is_the_default_and_a_row_of_the_table(model):

@@ -27,6 +27,7 @@ Vectors = Annotated[
     Path | None,
     typer.Option(help="Outside word vectors (word2vec, GloVe, DISSECT or a space), for the methods that can use them."),
 ]
+Lexicon = Annotated[Path | None, typer.Option(help="A table of related verbs, for informed. None: the English one.")]
 Device = Annotated[str, typer.Option(help="Where KL-NMF and the core run: cpu, or cuda with the torch extra.")]
 
 
@@ -36,6 +37,7 @@ def train(
     inputs: Inputs = None,
     methods: MethodsOption = None,
     vectors: Vectors = None,
+    lexicon: Lexicon = None,
     device: Device = "cpu",
     plot: PlotOption = None,
     **options: Any,
@@ -57,7 +59,7 @@ def train(
             raise InputError(f"Only {', '.join(able)} have a loss to draw. Add one, or leave out --plot.")
     from latentsvo.model.training import Trainer
 
-    model = Trainer(inputs or None, methods, settings, vectors, read, device).train()
+    model = Trainer(inputs or None, methods, settings, vectors, read, device, lexicon).train()
     _save(model, target)
     if plot and model.losses:
         plots.save(plots.loss(model), plot)
@@ -71,6 +73,7 @@ def run(
     target: Annotated[Path | None, typer.Option("-o", "--output", help="Keep the model in this folder.")] = None,
     methods: MethodsOption = None,
     vectors: Vectors = None,
+    lexicon: Lexicon = None,
     device: Device = "cpu",
     format: FormatOption = Format.table,
     **options: Any,
@@ -82,13 +85,13 @@ def run(
         storage.check_target(target, "model")
     from latentsvo.model.training import Trainer
 
-    trainer = Trainer(inputs or None, methods, settings, vectors, read, device)
+    trainer = Trainer(inputs or None, methods, settings, vectors, read, device, lexicon)
     if not methods:  # the paper's results come first, while the slower methods are still to be learned
         _show_results(trainer.train(only=PAPER_METHODS), format, final=False)
     model = trainer.train()
     if target:
         _save(model, target)
-    elif not inputs and not methods and not vectors and settings == TrainSettings() and device == "cpu":
+    elif not (inputs or methods or vectors or lexicon) and settings == TrainSettings() and device == "cpu":
         from latentsvo.model.default import keep_as_default
 
         keep_as_default(model)

@@ -1,6 +1,6 @@
 """The commands that ask a model about one triple."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -26,7 +26,14 @@ def similar(
     format: FormatOption = Format.table,
 ) -> None:
     """The verbs closest to VERB as it is used with SUBJECT and OBJECT."""
-    _show_words(latentsvo.load(model).most_similar(subject, verb, object, topn=top, method=method), format)
+    loaded, triple = latentsvo.load(model), (subject, verb, object)
+    rows: list[dict[str, Any]] = [
+        {"word": word, "score": score} for word, score in loaded.most_similar(*triple, top, method)
+    ]
+    if loaded.traits(method).beyond_corpus:
+        relations = loaded.relations(triple, [row["word"] for row in rows], method)
+        rows = [row | {"relation": relation} for row, relation in zip(rows, relations, strict=True)]
+    output.show(rows, format)
 
 
 def predict(

@@ -76,6 +76,10 @@ class Vocabulary(Lookup):
         """The number of a word's usual lemma."""
         return next(iter(self.readings(word)), None)
 
+    def lemma(self, word: str) -> int | None:
+        """The number of a folded word that is known to be a lemma."""
+        return self._spelt(word) if self.language.is_english else self.numbers.get(word)
+
     def readings(self, word: str) -> dict[int, int]:
         """The lemmas that a word can mean, the usual one first, each with how often the corpus means it so.
 

@@ -120,8 +120,12 @@ def evaluate(
     for name in {"condition", "against"} & set(result.columns):
         result[name] = pd.Series([row.get(name) for row in rows], dtype=object)  # None, in any pandas
     notes = report.method_notes(result, resamples, shuffles, seed) + notes + report.obstacle_notes(obstacles)
+    if marked := [name for name in getattr(model, "beyond_corpus", ()) if name in set(result["method"])]:
+        notes.append(
+            f"{report.MARK} Uses more than the corpus, namely a lexicon or outside vectors: {', '.join(marked)}."
+        )
     result = Evaluation(result)
-    result.attrs = {"notes": list(dict.fromkeys(notes)), "columns": list(result.columns)}
+    result.attrs = {"notes": list(dict.fromkeys(notes)), "columns": list(result.columns), "marked": marked}
     return result
 
 
@@ -234,10 +238,10 @@ def _reading_notes(model: Any, items: Items) -> list[str]:
     if not hasattr(model, "reader"):
         return []
     triples = list(dict.fromkeys(triple for side in items.sides for triple in side))
-    phrases, unknown, altered = model.reader.read(triples)
+    phrases, unknown, altered = model.reader().read(triples)
     if not len(rows := np.flatnonzero(altered & ~unknown.any(axis=1))):
         return []
-    typed, read = " ".join(word or "_" for word in triples[rows[0]]), model.reader.spelt(phrases, rows[0])
+    typed, read = " ".join(word or "_" for word in triples[rows[0]]), model.reader().spelt(phrases, rows[0])
     return [
         f"{items.dataset.name}: {len(rows):,} of {len(triples):,} triples have a pronoun, a longer field or a form "
         f"with two readings. The main words of {typed!r} are read as {read!r}."

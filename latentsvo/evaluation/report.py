@@ -16,6 +16,7 @@ from latentsvo.evaluation.scorers import TASKS
 from latentsvo.evaluation.substitutes import DEPTH, Substitutes
 from latentsvo.files.render import html_table
 
+MARK = "†"
 RANKING_TITLES = dict(zip(Substitutes.names, ("first", "top 3", "recall 10", "GAP"), strict=True))
 _PREFIXES = {"rho_mean": "mean_"} | {name: f"{name}_" for name in Substitutes.names[1:]}
 
@@ -57,6 +58,7 @@ def summarize(result: pd.DataFrame, wide: bool = False) -> tuple[list[dict[str, 
     else:
         several = result["dataset"].nunique() > 1
         rows = [{"dataset": row["dataset"] if several else "", **_long_row(row)} for row in records]
+    rows = [row | {"method": row["method"] + MARK * (row["method"] in result.attrs.get("marked", ()))} for row in rows]
     used = {name for row in rows for name, cell in row.items() if cell}
     return [{name: cell for name, cell in row.items() if name in used} for row in rows], notes
 

@@ -33,6 +33,7 @@ _LATEX = str.maketrans(
         "]": "{]}",
         "*": "{*}",
         "ρ": r"$\rho$",
+        "†": r"$^\dagger$",
     }
 )
 

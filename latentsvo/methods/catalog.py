@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from latentsvo._base.errors import check_choice
 from latentsvo._base.words import keyword
-from latentsvo.methods import implicit, latent, observed, relational, sense, vectors
+from latentsvo.methods import implicit, informed, latent, observed, relational, sense, vectors
 from latentsvo.methods.learned import ArraySet
 from latentsvo.methods.protocol import Method
 
@@ -22,6 +22,7 @@ METHODS: dict[str, type[Method]] = {
     "latent": latent.Latent,
     "implicit": implicit.Implicit,
     "sense": sense.Sense,
+    "informed": informed.Informed,
     "weighted-additive": observed.ByWeights,
     "dilation": observed.ByDilation,
     "full-additive": observed.ByMatrices,
@@ -35,7 +36,9 @@ DEFAULT_METHODS = (*PAPER_METHODS, "implicit", "sense")
 UNTRAINED_METHODS = tuple(name for name, method in METHODS.items() if method.outside_vectors)
 """The methods that fit no parameters of their own."""
 PHRASE_METHODS = tuple(name for name, method in METHODS.items() if method.phrases)
-BEST_FIRST = ("sense", "latent")
+BEYOND_CORPUS = tuple(name for name, method in METHODS.items() if method.beyond_corpus)
+"""These are default methods too, wherever a lexicon or outside vectors can be had."""
+BEST_FIRST = ("informed", "sense", "latent")
 """A query uses the first of these that the model has."""
 CLEAREST = "latent"
 """`explain` and `to_tucker` use this one, if the model has it."""

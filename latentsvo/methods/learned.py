@@ -11,6 +11,7 @@ import numpy as np
 
 from latentsvo.counts.vocabulary import Vocabularies
 from latentsvo.files.storage import damaged
+from latentsvo.methods.settings import CANDIDATES
 
 if TYPE_CHECKING:
     from latentsvo.methods.material import Material
@@ -63,11 +64,15 @@ TENSOR_SHAPES: dict[str, Shape | str] = {
 class Learned:
     """A model's words and arrays. Rows of word vectors run over the nouns, the verbs, then the adjectives."""
 
-    def __init__(self, words: Vocabularies, arrays: Mapping[str, np.ndarray], candidates: int, source: str) -> None:
+    def __init__(
+        self, words: Vocabularies, arrays: Mapping[str, np.ndarray], most_verbs: int | None, source: str
+    ) -> None:
         self.words, self._arrays, self._source = words, arrays, source
         self.n_nouns, self.n_verbs = len(words.nouns), len(words.verbs)
-        self.n_candidates = min(candidates, self.n_verbs)
-        """The first so many verbs are the ones that a query ranks."""
+        self.n_candidates = min(most_verbs or CANDIDATES, self.n_verbs)
+        """The first so many verbs are the ones that a query ranks, for a method that is slow or large for each."""
+        self.n_ranked = min(most_verbs or self.n_verbs, self.n_verbs)
+        """Likewise for the other methods."""
         self._kept: dict[Any, Any] = {}
 
     def __getitem__(self, wanted: ArraySet) -> Arrays:

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import ClassVar, NamedTuple
 
 import numpy as np
+import pyarrow as pa
 
 from latentsvo._base import progress
 from latentsvo._base.errors import InputError
@@ -12,8 +13,9 @@ from latentsvo.counts.counts import PHRASE_KINDS, Counts
 from latentsvo.counts.from_triples import own_contexts
 from latentsvo.counts.held_out import is_held_out
 from latentsvo.counts.tally import Tally
-from latentsvo.methods.noun_vectors import noun_vectors
+from latentsvo.methods.outside import match
 from latentsvo.methods.settings import RANK, TrainSettings
+from latentsvo.methods.word_vectors import noun_vectors
 from latentsvo.space.space import Space
 
 
@@ -31,11 +33,21 @@ class Material:
 
     counts: Counts
     settings: TrainSettings
-    outside: Space | None = None
-    """The user's own word vectors, with the rows of `vectors`."""
+    given_vectors: Space | None = None
+    lexicon: pa.Table | None = None
     device: str = "cpu"
     dimensions: ClassVar[int] = 300
     """Of dense word vectors, at most."""
+
+    @property
+    def is_english(self) -> bool:
+        """Whether the corpus is known to be English, and not just taken to be."""
+        return self.counts.about.get("language") == "en"
+
+    @cached_property
+    def outside(self) -> Space | None:
+        """The user's own word vectors, with the rows of `vectors`."""
+        return None if self.given_vectors is None else match(self.given_vectors, self.counts)
 
     @property
     def rank(self) -> int:

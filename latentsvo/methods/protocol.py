@@ -12,6 +12,7 @@ import numpy as np
 from latentsvo.files.render import html_table
 
 if TYPE_CHECKING:
+    from latentsvo.counts.vocabulary import Vocabulary
     from latentsvo.methods.learned import ArraySet, Learned
 
 OPEN, UNKNOWN = -1, -2
@@ -71,6 +72,8 @@ class Method(ABC):
     """Whether it still answers a single query with an unknown argument, as if the slot were open."""
     outside_vectors = False
     """Whether it uses the vectors given to `train`, in place of the counted ones."""
+    beyond_corpus = False
+    """Whether it needs a lexicon or outside vectors."""
     phrases = False
     """Whether it is trained on observed phrase vectors."""
 
@@ -88,6 +91,19 @@ class Method(ABC):
     def without_vectors(self, phrases: Phrases) -> Iterable[int]:
         """The words that it cannot do without and that have no vector, as rows of the word vectors."""
         return ()
+
+    @property
+    def more_nouns(self) -> Vocabulary | None:
+        """Nouns that it knows though they were not counted. Their numbers follow those of the counted ones."""
+        return None
+
+    def stand_in(self, noun: int) -> int:
+        """The counted noun whose counts serve one of `more_nouns`."""
+        return noun
+
+    def relations(self, verb: int, others: np.ndarray) -> list[str | None]:
+        """What each of some verbs is to `verb`, where that is known: a synonym, an opposite and so on."""
+        return [None] * len(others)
 
     # A method may leave out the rest. `can` tells which it has.
 

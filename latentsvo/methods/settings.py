@@ -6,6 +6,7 @@ from latentsvo._base.errors import InputError, check_whole
 from latentsvo._base.settings import setting
 
 RANK = 300
+CANDIDATES = 1_000
 
 
 @dataclass(frozen=True)
@@ -15,11 +16,11 @@ class TrainSettings:
     rank: int | None = setting(None, f"The number of noun factors. None: {RANK}, or fewer for a small corpus.")
     nouns: int | None = setting(None, "Use only the commonest nouns. None: all that were counted.")
     contexts: int | None = setting(None, "Use only the commonest contexts. None: all that were counted.")
-    verbs: int = setting(1_000, "How many of the commonest verbs a query ranks.")
+    verbs: int | None = setting(None, "How many verbs a query ranks. None: all for sense and informed, else 1,000.")
     verb_rank: int | None = setting(None, "Compress the verbs' slices to a latent mode of this size.")
     weighting: str = setting("pmi", "The weight of a triple: pmi or count.")
     smoothing: float = setting(0.5, "The power of the context counts in the PPMI that is factorized.")
-    iterations: int = setting(50, "The most passes of KL-NMF.")
+    iterations: int = setting(8, "The most passes of KL-NMF.")
     seed: int = setting(0, "The same seed and input give the same model.")
 
     def __post_init__(self) -> None:

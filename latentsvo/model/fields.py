@@ -2,10 +2,11 @@
 
 import re
 import unicodedata
+from collections.abc import Callable
 from typing import NamedTuple
 
 from latentsvo._base.words import split_class
-from latentsvo.counts.vocabulary import Vocabularies
+from latentsvo.counts.vocabulary import Vocabularies, Vocabulary
 from latentsvo.methods.protocol import OPEN, UNKNOWN
 
 MAX_WORDS = 30
@@ -29,7 +30,8 @@ def is_blank(field: str | None) -> bool:
 
 
 class FieldReader:
-    def __init__(self, words: Vocabularies) -> None:
+    def __init__(self, words: Vocabularies, more_nouns: Callable[[], Vocabulary | None]) -> None:
+        self._more_nouns = more_nouns
         self._classes, self._language = words, words.verbs.language
         self._nouns, self._verbs, self._adjectives, self._pronouns, self._prepositions = words
 
@@ -43,7 +45,8 @@ class FieldReader:
             found = self._verb(spelling) if is_verb else self._noun(spelling, has_names)
             if UNKNOWN not in found:
                 ending = spelling.partition(" ")[0].lower()
-                return Field(found, OPEN not in found, is_participle=is_verb and self._is_participle(ending))
+                is_plain = OPEN not in found and (is_verb or max(found) < len(self._nouns))
+                return Field(found, is_plain, is_participle=is_verb and self._is_participle(ending))
         words = _words(classless)
         if not 0 < len(words) <= MAX_WORDS:
             return Field({UNKNOWN: 1})
@@ -63,7 +66,10 @@ class FieldReader:
         is_name = has_names and len(word) > 1 and word.isupper()
         if not is_name and self._pronouns.frequency(word) > self._nouns.frequency(word):
             return {OPEN: 1}
-        return self._nouns.readings(word) or {UNKNOWN: 1}
+        if found := self._nouns.readings(word):
+            return found
+        number = more.find(word) if (more := self._more_nouns()) else None
+        return {UNKNOWN if number is None else len(self._nouns) + number: 1}
 
     def _verb_phrase(self, words: list[str]) -> Field:
         """The head is the last verb (will *give* up, wants to *eat*) before any preposition or particle."""
@@ -130,7 +136,7 @@ class FieldReader:
         elif UNKNOWN in readings[places[-1]] and words[places[-1]] in self._adjectives:
             places = places[:-1] or places
         head = places[0 if self._language.is_head_first else -1]
-        return Field(readings[head], len(words) == 1, self._rows(words[:head] + words[head + 1 :]), words[0] * start)
+        return Field(readings[head], False, self._rows(words[:head] + words[head + 1 :]), words[0] * start)
 
     def _is_preposition(self, word: str) -> bool:
         is_agent = word in self._language.agents.split()

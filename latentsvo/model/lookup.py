@@ -10,7 +10,7 @@ import numpy as np
 from latentsvo._base.errors import InputError, either, excerpt
 from latentsvo._base.words import SLOTS, Triple
 from latentsvo.counts.vocabulary import Vocabularies
-from latentsvo.methods.protocol import OPEN, UNKNOWN, Phrases
+from latentsvo.methods.protocol import OPEN, UNKNOWN, Method, Phrases
 from latentsvo.model.fields import MAX_WORDS, Field, FieldReader
 
 _PRIOR_POWER = 0.3
@@ -29,10 +29,16 @@ class Readings(NamedTuple):
 
 
 class Reader:
-    """Reads triples with a model's vocabularies. `log_odds` rates phrases, to choose between the readings of a form."""
+    """Reads triples with a model's vocabularies, and with any further nouns that a `method` knows.
 
-    def __init__(self, words: Vocabularies, log_odds: Callable[[Phrases], np.ndarray]) -> None:
-        self._words, self._log_odds, self._fields = words, log_odds, FieldReader(words)
+    `log_odds` rates phrases, to choose between the readings of a form.
+    """
+
+    def __init__(
+        self, words: Vocabularies, method: Callable[[], Method], log_odds: Callable[[Phrases], np.ndarray]
+    ) -> None:
+        self._words, self._method, self._log_odds = words, method, log_odds
+        self._fields = FieldReader(words, lambda: method().more_nouns)
         self._field = lru_cache(_KEPT_FIELDS)(self._fields.read)
         self._agents = words.verbs.language.agents.split()
 
@@ -103,8 +109,13 @@ class Reader:
         words = []
         for slot, head, rows in zip(SLOTS, phrases.heads[row].tolist(), phrases.modifiers[row].tolist(), strict=True):
             words += [self._words.word_at(each) for each in rows if each >= 0 and with_modifiers]
-            words.append(self._words.of_slot(slot).words[head] if head >= 0 else "_")
+            words.append(self._word(head, self._words.of_slot(slot).words))
         return " ".join(words)
+
+    def _word(self, number: int, counted: list[str]) -> str:
+        if number >= len(counted) and (more := self._method().more_nouns):
+            return f"{more.words[number - len(counted)]} (uncounted, like {counted[self._method().stand_in(number)]})"
+        return counted[number] if number >= 0 else "_"
 
     def complaint(self, word: str, slot: str) -> str:
         """Say that a word is unknown, and what may have been meant."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 import logging
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from functools import partial
 from itertools import islice
 from typing import Any, Literal
 
@@ -20,10 +21,12 @@ from latentsvo.files.render import html_table
 from latentsvo.methods import catalog
 from latentsvo.methods.learned import Learned, Shape
 from latentsvo.methods.protocol import OPEN, Explanation, Method, Phrases
+from latentsvo.methods.settings import CANDIDATES
 from latentsvo.model.fields import is_blank
 from latentsvo.model.lookup import Reader, Readings
 
 _BATCH = 2048
+_LITTLE = 100
 _ACTIONS = {"plausibilities": "rate a single triple", "explain": "explain", "to_tucker": "give a Tucker tensor"}
 _log = logging.getLogger(__name__)
 
@@ -37,7 +40,8 @@ class Model:
     def __init__(
         self, words: Vocabularies, arrays: Mapping[str, np.ndarray], about: Mapping[str, Any], source: str = "The model"
     ) -> None:
-        self.words, self.arrays, self.reader = words, arrays, Reader(words, self._log_odds)
+        self.words, self.arrays = words, arrays
+        self._readers: dict[str, Reader] = {}
         self.about = about
         """The settings, the sets of arrays that were learned (``parts``), and the counts behind them."""
         held = {needed for needed in catalog.needs_of(catalog.METHODS) if needed.name in about["parts"]}
@@ -85,23 +89,52 @@ class Model:
     def traits(self, method: str | None) -> type[Method]:
         return catalog.METHODS[self._choose(method)]
 
+    @property
+    def beyond_corpus(self) -> list[str]:
+        """The methods that use a lexicon or outside vectors."""
+        traits = {name: catalog.METHODS[name] for name in self.methods}
+        return [
+            name
+            for name, each in traits.items()
+            if each.beyond_corpus or (each.outside_vectors and self._has_outside_vectors)
+        ]
+
+    def method(self, name: str | None = None) -> Method:
+        """A method with its arrays. It works on the numbers that `reader` gives."""
+        return self._method(self._choose(name))
+
+    def reader(self, method: str | None = None) -> Reader:
+        """What turns typed triples into a method's numbers."""
+        if (name := self._choose(method)) not in self._readers:
+            self._readers[name] = Reader(self.words, partial(self._method, name), self._log_odds)
+        return self._readers[name]
+
     def most_similar(
         self, subject: str | None, verb: str, object: str | None, topn: int = 10, method: str | None = None
     ) -> list[tuple[str, float]]:
         """The verbs closest to `verb` as it is used with this subject and object, best first. It is itself left out."""
         name = self._choose(method)
-        return self._closest(self._query((subject, verb, object), name), topn, name, (subject, verb, object))
+        phrase = self._query((subject, verb, object), name)
+        if (seen := self.words.verbs.frequencies[phrase.heads[0, 1]]) < _LITTLE:
+            _log.warning("The corpus has the verb only %d times, so it says little about it.", seen)
+        return self._closest(phrase, topn, name, (subject, verb, object))
 
     def most_similar_many(
         self, triples: Sequence[Triple], topn: int = 10, method: str | None = None
     ) -> list[list[tuple[str, float]]]:
         """`most_similar` of many triples at once, with no answers for one that has an unknown word or no verb."""
-        name, (phrases, unknown, _) = self._choose(method), self.reader.read(triples)
+        name, (phrases, unknown, _) = self._choose(method), self.reader(method).read(triples)
         answers: list[list[tuple[str, float]]] = [[] for _ in triples]
         for row in np.flatnonzero(~unknown.any(axis=1) & (phrases.heads[:, 1] >= 0)).tolist():
             with suppress(InputError):
                 answers[row] = self._closest(phrases[row : row + 1], topn, name, triples[row])
         return answers
+
+    def relations(self, triple: Triple, others: Sequence[str], method: str | None = None) -> list[str | None]:
+        """What each of some answers is to a triple's verb, where the lexicon says: "synonym" and so on."""
+        verb, verbs = self.reader(method).read([triple]).phrases.heads[0, 1], self.words.verbs
+        numbers = np.array([verbs.numbers.get(word, verb) for word in others], np.int64)
+        return self.method(method).relations(int(verb), numbers)
 
     def similarity(self, first: Triple, second: Triple, method: str | None = None) -> float:
         """How alike two triples are. For a method with a direction, that is how well `second` restates `first`."""
@@ -140,11 +173,11 @@ class Model:
         """`similarity` of many pairs at once, with NaN for one that has an unknown word or cannot be scored."""
         if len(first) != len(second):
             raise InputError(f"Expected as many second triples as first ones, found {len(second)} and {len(first)}.")
-        return self.scores([self.reader.read(first), self.reader.read(second)], method)
+        return self.scores([self.reader(method).read(side) for side in (first, second)], method)
 
     def plausibilities(self, triples: Sequence[Triple], method: str | None = None) -> np.ndarray:
         """`plausibility` of many triples at once, with NaN for one that has an unknown word or cannot be scored."""
-        return self.scores([self.reader.read(triples)], method)
+        return self.scores([self.reader(method).read(triples)], method)
 
     def scores(self, sides: Sequence[Readings], method: str | None = None) -> np.ndarray:
         """The plausibilities of triples that `reader` has read or, given two sides, their similarities."""
@@ -195,6 +228,8 @@ class Model:
             each = [Vocabulary.from_json(stored[name]) for name in Vocabularies._fields]
             words = Vocabularies.in_language(each, about["counts"].get("language"))
             arrays = {name: folder.array(name) for name in folder.manifest["files"] if name != "words"}
+            if folder.manifest["format_version"] == 1 and about["settings"]["verbs"] == CANDIDATES:
+                about["settings"]["verbs"] = None  # that was the default
             return cls(words, arrays, about, str(folder.path))
 
     def _choose(self, method: str | None, preferred: str = "") -> str:
@@ -211,11 +246,11 @@ class Model:
 
     def _query(self, triple: Triple, name: str, needs_verb: bool = True) -> Phrases:
         """One triple as numbers. Only a lenient method takes an unknown argument, and none takes a misspelt one."""
-        phrase, (unknown,), (is_altered,) = self.reader.read([triple])
+        phrase, (unknown,), (is_altered,) = self.reader(name).read([triple])
         if needs_verb and phrase.heads[0, 1] == OPEN:
             raise InputError(f"Expected a verb between the subject and the object, found {triple[1]!r}.")
         lacking = [(str(word), slot) for word, slot, flag in zip(triple, SLOTS, unknown, strict=True) if flag]
-        complaints = [self.reader.complaint(*each) for each in lacking]
+        complaints = [self.reader(name).complaint(*each) for each in lacking]
         if lacking and (
             not catalog.METHODS[name].lenient
             or (phrase.heads[0, [0, 2]] < 0).all()
@@ -226,7 +261,7 @@ class Model:
             _log.warning("%s The slot is left open.", complaint)
         typed, read = (
             " ".join(word or "_" for word in triple),
-            self.reader.spelt(phrase, 0, catalog.METHODS[name].adjectives),
+            self.reader(name).spelt(phrase, 0, catalog.METHODS[name].adjectives),
         )
         if is_altered or (typed.lower() != read and not lacking):
             _log.log(logging.WARNING if is_altered else logging.INFO, "Reading %r as %r.", typed, read)
@@ -255,7 +290,9 @@ class Model:
     def _all_zeros(self, name: str, *triples: Triple) -> InputError:
         phrases = " or ".join(repr(" ".join(word or "_" for word in triple)) for triple in triples)
         rows = (
-            self._method(name).without_vectors(self.reader.read(triples).phrases) if self._has_outside_vectors else ()
+            self._method(name).without_vectors(self.reader(name).read(triples).phrases)
+            if self._has_outside_vectors
+            else ()
         )
         if lacking := dict.fromkeys(map(self.words.word_at, rows)):
             cause = (

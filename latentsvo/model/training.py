@@ -15,10 +15,10 @@ from latentsvo.counts.tally import Tally
 from latentsvo.factorize.devices import backend_for
 from latentsvo.files.opening import StrPath
 from latentsvo.methods import catalog
+from latentsvo.methods.informed.lexicon import read_lexicon
 from latentsvo.methods.learned import Arrays, ArraySet
 from latentsvo.methods.material import Material
 from latentsvo.methods.settings import TrainSettings
-from latentsvo.model import outside
 from latentsvo.model.model import Model
 from latentsvo.space.space import Space
 
@@ -30,6 +30,7 @@ def train(
     methods: str | Sequence[str] | None = None,
     *,
     vectors: StrPath | Space | None = None,
+    lexicon: StrPath | None = None,
     device: str = "cpu",
     **settings: Any,
 ) -> Model:
@@ -38,13 +39,13 @@ def train(
     `source` is Counts, a Counts folder, corpus files or tables of triples; by default, the bundled counts. `methods`
     are the ones to train for; by default `catalog.DEFAULT_METHODS`, the untrained methods and, where phrases were
     counted, those that learn from phrases. `vectors` is a vector file or a Space, for the methods that can use outside
-    vectors. `device` is that of `KLNMF`.
+    vectors, and `lexicon` a table of related verbs. `device` is that of `KLNMF`.
 
     The other keywords are the fields of `latentsvo.methods.settings.TrainSettings`, such as ``rank`` and ``seed``,
     and of `latentsvo.corpus.settings.ReadSettings`, such as ``language`` and ``spacy_model``.
     """
     read = ReadSettings.taken_from(settings)
-    return Trainer(source, methods, TrainSettings(**settings), vectors, read, device).train()
+    return Trainer(source, methods, TrainSettings(**settings), vectors, read, device, lexicon).train()
 
 
 class Trainer:
@@ -58,20 +59,29 @@ class Trainer:
         vectors: StrPath | Space | None = None,
         read: ReadSettings | None = None,
         device: str = "cpu",
+        lexicon: StrPath | None = None,
     ) -> None:
         names = [methods] if isinstance(methods, str) else methods or catalog.DEFAULT_METHODS
         self._methods = list(dict.fromkeys(map(catalog.canonical, names)))
         need_phrases = [name for name in self._methods if catalog.METHODS[name].phrases]
         backend_for(device)
-        if vectors is not None:
-            outside.check_methods(self._methods)
-            vectors = vectors if isinstance(vectors, Space) else Space.load(vectors)
+        if methods:
+            _check_outside_sources(self._methods, vectors is not None, lexicon is not None)
+        vectors = vectors if vectors is None or isinstance(vectors, Space) else Space.load(vectors)
+        links = None if lexicon is None else read_lexicon(lexicon)
 
         sizes = {"nouns": settings.nouns, "verbs": settings.verbs, "contexts": settings.contexts}
         counts = to_counts(source, read, **sizes, phrases=USUAL_PHRASES if need_phrases else None)
         counts.require_dependencies()
         counts = counts.top(settings.nouns, settings.contexts)
-        self._material = Material(counts, settings, None if vectors is None else outside.match(vectors, counts), device)
+        self._material = Material(counts, settings, vectors, links, device)
+        has_sources = self._material.outside is not None or links is not None or self._material.is_english
+        if not methods and has_sources:
+            self._methods += catalog.BEYOND_CORPUS
+        elif not has_sources and (needy := [name for name in self._methods if name in catalog.BEYOND_CORPUS]):
+            raise InputError(
+                f"{needy[0]} needs a --lexicon or --vectors. For an English corpus, count it with --language en."
+            )
         if not len(self._material.triples.counts):
             raise InputError(
                 f"There is no noun-verb-noun triple to learn from ({counts.summary()}). A triple needs a verb whose "
@@ -104,6 +114,23 @@ class Trainer:
             "outside_vectors": material.outside is not None,
         }
         return Model(counts.vocabularies(), arrays, about)
+
+
+def _check_outside_sources(methods: Sequence[str], has_vectors: bool, has_lexicon: bool) -> None:
+    """Refuse a source that none of the `methods` would use, and name those that will not use the vectors."""
+    able = [*catalog.UNTRAINED_METHODS, *catalog.BEYOND_CORPUS]
+    unable = ", ".join(name for name in methods if name not in able)
+    if has_lexicon and not {*methods} & {*catalog.BEYOND_CORPUS}:
+        raise InputError(
+            f"A lexicon is of use only to {', '.join(catalog.BEYOND_CORPUS)}. Add that, or leave --lexicon out."
+        )
+    if has_vectors and not {*methods} & {*able}:
+        raise InputError(
+            f"Outside vectors are of no use to {unable}, which can learn only from the corpus. "
+            f"Leave --vectors out, or choose among {', '.join(able)}."
+        )
+    if has_vectors and unable:
+        _log.warning("The outside vectors are not used by %s, which can learn only from the corpus.", unable)
 
 
 def _common_triples(triples: Tally) -> np.ndarray:

@@ -27,7 +27,7 @@ def spelling(first, second):
 def sparing(model):
     """The small corpus spares too few triples, so some of its common ones stand in for them."""
     triples = [(s, v, o) for topic in TOPICS.values() for s, v, o in zip(*map(str.split, topic), strict=False)]
-    held_out = model.reader.read(triples).phrases.heads.T[[1, 0, 2]]
+    held_out = model.reader().read(triples).phrases.heads.T[[1, 0, 2]]
     return latentsvo.Model(model.words, {**model.arrays, "held-out": held_out}, model.about)
 
 

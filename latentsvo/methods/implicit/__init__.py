@@ -62,6 +62,12 @@ class Implicit(Method):
         subject = (M @ o[..., None])[..., 0]
         return Expectations(subject, (s[..., None, :] @ M)[..., 0, :], s * subject)
 
+    def both_ways(self, subjects: np.ndarray, verbs: np.ndarray, objects: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The log-odds of some triples, and of the same with subject and object changed round."""
+        return self.plausibilities(Phrases.of(subjects, verbs, objects)), self.plausibilities(
+            Phrases.of(objects, verbs, subjects)
+        )
+
     def expectations_for_verbs(self, phrase: Phrases, n_verbs: int) -> Expectations:
         """The same for the nouns of one phrase with each of the first `n_verbs` verbs."""
         (s, o), M = self._arguments(phrase), self._verbs[:, :n_verbs]

@@ -12,7 +12,7 @@ from latentsvo.factorize.nmf import KLNMF
 from latentsvo.factorize.tensor import weigh
 from latentsvo.methods.learned import Arrays
 from latentsvo.methods.material import Material
-from latentsvo.methods.settings import RANK
+from latentsvo.methods.settings import CANDIDATES, RANK
 from latentsvo.space.space import Space
 
 _NAMING_WORDS = 4
@@ -21,7 +21,7 @@ _log = logging.getLogger(__name__)
 
 def learn(material: Material) -> Arrays:
     counts, settings = material.counts, material.settings
-    candidates = min(settings.verbs, len(counts.verbs))
+    candidates = min(settings.verbs or CANDIDATES, len(counts.verbs))
     rank = material.rank
     _check_ranks(material, rank, candidates)
     if rank < RANK and not settings.rank:

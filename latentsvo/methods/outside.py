@@ -6,25 +6,13 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import sparse
 
+from latentsvo._base import english
 from latentsvo._base.errors import InputError
 from latentsvo._base.words import Lookup, fold, label, split_class
 from latentsvo.counts.counts import Counts
-from latentsvo.methods import catalog
 from latentsvo.space.space import Space
 
 _log = logging.getLogger(__name__)
-
-
-def check_methods(methods: Sequence[str]) -> None:
-    """Refuse outside vectors that none of the `methods` would use, and name those that will not."""
-    unable = [name for name in methods if name not in catalog.UNTRAINED_METHODS]
-    if len(unable) == len(methods):
-        raise InputError(
-            f"Outside vectors are of no use to {', '.join(unable)}, which can learn only from the corpus. "
-            f"Leave --vectors out, or choose among {', '.join(catalog.UNTRAINED_METHODS)}."
-        )
-    if unable:
-        _log.warning("The outside vectors are not used by %s, which can learn only from the corpus.", ", ".join(unable))
 
 
 def _plain(row: str) -> str:
@@ -33,19 +21,29 @@ def _plain(row: str) -> str:
     return row if suffix or word == fold(row) else word
 
 
-def match(space: Space, counts: Counts) -> Space:
-    """A row for each of ``counts.labels()``, all zeros for a word that `space` lacks.
+def rows_of(space: Space, words: Sequence[str], word_class: str) -> np.ndarray:
+    """The row of each word, or -1.
 
-    A word takes the row labelled with its class (``run-v``, ``run_VERB``), or else the plain word. A label that is
-    spelled exactly so comes before one in another letter case, and then the first in the file.
+    A word takes the row labelled with its class (``run-v``, ``run_VERB``), or else the plain word, or else those of its
+    other English spelling. A label that is spelled exactly so comes before one in another letter case.
     """
-    numbers, plain = Lookup(space.rows).numbers, Lookup([_plain(row) for row in space.rows], has_classes=False).numbers
+    tagged, plain = space.lookup.numbers, Lookup(list(map(_plain, space.rows)), has_classes=False).numbers
+
+    def row(word: str) -> int:
+        name = label(word, word_class)
+        return tagged.get(name, plain.get(name[:-2], -1))
+
+    return np.array(
+        [at if (at := row(word)) >= 0 else row(english.other_spelling(word) or word) for word in words], np.int64
+    )
+
+
+def match(space: Space, counts: Counts) -> Space:
+    """A row for each of ``counts.labels()``, all zeros for a word that `space` lacks."""
     rows, coverage = [], []
     for name in ("noun", "verb", "adjective"):
         words = counts.vocabulary(name).words
-        found = np.array(
-            [numbers.get(label(word, name), plain.get(label(word, name)[:-2], -1)) for word in words], np.int64
-        )
+        found = rows_of(space, words, name)
         if name != "adjective" and not (found >= 0).any():
             raise InputError(
                 f"The outside vectors have none of the corpus's {len(words):,} {name}s. Expected labels such as "

@@ -1,0 +1,187 @@
+"""The evidence that `sense` weighs: named *cues*, each a number for a triple, a pair of triples or a candidate word."""
+
+from functools import cached_property
+
+import numpy as np
+
+from latentsvo._base.arrays import row_dots
+from latentsvo.methods.implicit import Implicit, mean_cosines
+from latentsvo.methods.learned import Learned
+from latentsvo.methods.protocol import Phrases
+from latentsvo.methods.sense.arguments import SENSE, Slot
+from latentsvo.methods.sense.pairs import Pairs
+
+Cues = dict[str, np.ndarray]
+PARTNERS = ("partners", "close partners", "close partners' share", "alternatives")
+_USUAL_PRIOR = -8
+"""About the log of a middling verb's share of all clauses."""
+_UNSEEN = 0.1
+"""The part of a verb's arguments that is taken to be nouns that it was not seen with."""
+
+
+class Evidence:
+    """`heads` are rows of subject, verb and object. A negative noun is an open slot, whose cues are 0."""
+
+    def __init__(self, learned: Learned) -> None:
+        self.learned, arrays = learned, learned[SENSE]
+        self.slots = {"subject": Slot(learned, "subject"), "object": Slot(learned, "object")}
+        self.priors, self._implicit = arrays["verb-priors"], learned.shared(Implicit)
+        self._nouns, self._company = arrays["nouns"], arrays.get("company", arrays["nouns"])
+        # A model of format 1 has no vectors of verbs, and their typical objects stand in for those.
+        self.verb_vectors = {
+            "use": arrays.get("verbs", arrays["object-profiles"]),
+            "topic": arrays.get("topics", arrays["subject-profiles"]),
+            "prepositions": arrays["prepositions"],
+        }
+        self._transitivity = arrays.get("transitivity", np.ones(learned.n_verbs, np.float32))
+        self._partners = Pairs.of(arrays, "partners", PARTNERS, learned.n_verbs)
+
+    def counted(self, heads: np.ndarray) -> np.ndarray:
+        """The same triples with counted nouns alone."""
+        return heads
+
+    def of_triples(self, heads: np.ndarray) -> Cues:
+        """How well the words of each triple go together. Those of the implicit model are NaN for an unseen verb."""
+        subjects, verbs, objects = self.counted(heads).T
+        implicit, turned = self._implicit.both_ways(subjects, verbs, objects)
+        both = (subjects >= 0) & (objects >= 0)
+        cues = {
+            "implicit": implicit,
+            "implicit shortfall": _shortfall(implicit, 2),
+            "rare verb": self._rarity[1][verbs],
+        }
+        for (name, slot), nouns in zip(self.slots.items(), (subjects, objects), strict=True):
+            fits, counts, given = slot.fits(nouns, verbs), slot.counts(nouns, verbs), 1.0 * (nouns >= 0)
+            cues |= {f"{name} fit": fits, f"{name} shortfall": given * _shortfall(2 * fits, 0), f"{name} given": given}
+            cues |= {f"{name} count": np.log1p(counts), f"{name} seen": 1.0 * (counts > 0)}
+            cues[f"rare {name}"] = given * self._rarity[0][nouns]
+        company = row_dots(self._company[subjects], self._nouns[objects])
+        company += row_dots(self._company[objects], self._nouns[subjects])
+        return cues | {
+            "both given": 1.0 * both,
+            "roles": self._agency[subjects] - self._agency[objects],
+            "direction": both * (implicit - turned),
+            "direction shortfall": both * _shortfall(implicit - turned, 0),
+            "company": both * (heads[:, 0] != heads[:, 2]) * company,  # cars do not drive cars
+        }
+
+    @cached_property
+    def _rarity(self) -> list[np.ndarray]:
+        """For nouns and for verbs: the log of how much rarer each is than the corpus's typical token of its class."""
+        counts = [np.array(each.frequencies) + 1 for each in self.learned.words[:2]]
+        return [np.average(np.log(each), weights=each) - np.log(each) for each in counts]
+
+    @cached_property
+    def _agency(self) -> np.ndarray:
+        """The log of how much more often each noun is a subject than an object, and 0 for an open slot or two."""
+        subjects, objects = (slot.noun_shares + 0.1 / len(slot.noun_shares) for slot in self.slots.values())
+        return np.append(np.log(subjects / objects), [0, 0])
+
+    def of_pairs(self, first: np.ndarray, second: np.ndarray) -> Cues:
+        """How far each second triple is from restating the first, in each respect. 0 is not at all."""
+        verbs, others = first[:, 1], second[:, 1]
+        in_place = np.column_stack([first[:, 0], others, first[:, 2]])
+        cosines = self._in_context(self.counted(first), self.counted(second))
+        cosines["use"] = row_dots(self.verb_vectors["use"][verbs], self.verb_vectors["use"][others])
+        cues = {name: 1 - cosine for name, cosine in cosines.items()}
+        subjects, objects = (1 - self._noun_cosines(first[:, column], second[:, column]) for column in (0, 2))
+        cues |= {"nouns": (subjects + 3 * objects) / 4, "nouns squared": (subjects**2 + 3 * objects**2) / 4}
+        differ, placed = verbs != others, self.counted(in_place)
+        for (name, slot), nouns in zip(self.slots.items(), placed.T[::2], strict=True):
+            cues[f"{name} misfit"] = differ * (nouns >= 0) * -_shortfall(slot.fits(nouns, others), 3)
+        implicit, counts = (
+            self._implicit.plausibilities(Phrases.of(*placed.T)),
+            self.slots["object"].counts(placed[:, 2], others),
+        )
+        return cues | {
+            "implicit misfit": differ * (first[:, ::2] >= 0).any(axis=1) * -_shortfall(implicit, 4),
+            "unseen object": differ * (first[:, 2] >= 0) * (1 + counts) ** (-1 / 3),
+            "common verb": differ * -_shortfall(_USUAL_PRIOR, self.priors[others] + 2),
+            "alternatives": self._partners.cells(verbs, others)["alternatives"],
+        }
+
+    def _in_context(self, first: np.ndarray, second: np.ndarray) -> Cues:
+        """Cosines of what two verbs expect and what they take, each with the nouns of its own triple."""
+        ours, theirs = (self._implicit.expectations(Phrases.of(*heads.T)) for heads in (first, second))
+        cosines = {"expected subject": mean_cosines(ours.subject, theirs.subject)}
+        cosines["expected object"] = mean_cosines(ours.object, theirs.object)
+        _, verbs, objects = np.vstack([first, second]).T
+        profiles = self.slots["object"].profiles_with(objects, verbs)
+        return cosines | {"objects taken": (profiles[: len(first)] * profiles[len(first) :]).sum(axis=1)}
+
+    def _noun_cosines(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+        """Two open slots are alike; an open slot and a noun are unrelated."""
+        cosines = ((first == second) | ((first < 0) & (second < 0))).astype(float)
+        differ = (first != second) & (first >= 0) & (second >= 0)
+        cosines[differ] = self.noun_likeness(first[differ], second[differ])
+        return cosines
+
+    def noun_likeness(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+        return row_dots(self._nouns[first], self._nouns[second])
+
+    def of_all_verbs(self, heads: np.ndarray) -> Cues:
+        """The quick cues that each verb is a paraphrase in each triple. They broadcast to (triples, verbs)."""
+        subjects, verbs, objects = self.counted(heads).T
+        cues = {name: vectors[verbs] @ vectors.T for name, vectors in self.verb_vectors.items()}
+        for (name, slot), nouns in zip(self.slots.items(), (subjects, objects), strict=True):
+            cues[f"{name} fit"] = np.array([slot.fits_of_all_verbs(noun) for noun in nouns.tolist()], np.float32)
+        commonness, (stems, has_particle) = (self.priors - _USUAL_PRIOR).astype(np.float32), self._stems
+        return (
+            cues
+            | self._partners.rows(verbs)
+            | {
+                "commonness": commonness,
+                "commonness squared": np.square(commonness),
+                "other commonness": np.abs(commonness - commonness[verbs, None]),
+                "other transitivity": np.abs(self._transitivity - self._transitivity[verbs, None]),
+                "particle": has_particle,
+                "same stem": stems == stems[verbs, None],
+            }
+        )
+
+    @cached_property
+    def _stems(self) -> tuple[np.ndarray, np.ndarray]:
+        """For each verb, a number for its first word, and whether it has more."""
+        numbers: dict[str, int] = {}
+        parts = [word.partition(" ") for word in self.learned.words.verbs.words]
+        return np.array([numbers.setdefault(each[0], len(numbers)) for each in parts]), np.array(
+            [bool(each[1]) for each in parts]
+        )
+
+    def of_shortlist(self, heads: np.ndarray, verbs: np.ndarray) -> Cues:
+        """The slow cues that each of `verbs` is a paraphrase in a single triple."""
+        counted = self.counted(heads)
+        (_, own, object_), others = counted[0], Phrases.of(counted[0, 0], verbs, counted[0, 2])
+        cues = self._in_context(counted, others.heads) | {"implicit": self._implicit.plausibilities(others)}
+        cues["object count"] = np.log1p(self.slots["object"].counts(np.array(object_), verbs))
+        for name, slot in self.slots.items():
+            cues[f"all {name}s"] = slot.profiles[verbs] @ slot.profiles[own]
+        return {name: np.nan_to_num(cue) for name, cue in cues.items()}
+
+    def of_fillers(self, heads: np.ndarray, column: int) -> Cues:
+        """The cues that each word belongs in one slot of a single triple."""
+        counted = self.counted(heads)
+        (subject, verb, object_), other = counted[0].tolist(), counted[0, 2 - column]
+        cues = {"implicit": self._implicit.fillers(Phrases.of(*counted.T), column)}
+        if column == 1:
+            nouns = zip(self.slots.items(), (subject, object_), strict=True)
+            return (
+                cues
+                | {"commonness": self.priors}
+                | {f"{name} fit": slot.fits_of_all_verbs(noun) for (name, slot), noun in nouns}
+            )
+        slot, is_other = self.slots["object" if column else "subject"], np.arange(len(self._nouns)) == other
+        return cues | {
+            "counted": np.log(slot.shares_of_verb(verb) + _UNSEEN * slot.noun_shares + 1e-12),
+            "commonness": np.log(slot.noun_shares + 1e-7),
+            "like its arguments": self._nouns @ slot.profiles[verb],
+            "related nouns": (other >= 0) * (self._nouns @ self._nouns[other]),
+            "company": (other >= 0) * (self._nouns @ self._company[other]),
+            "same noun": is_other,
+        }
+
+
+def _shortfall(value: np.ndarray | float, enough: np.ndarray | float) -> np.ndarray:
+    """About how far `value` is under `enough`, as a negative number. It fades to 0 above that."""
+    with np.errstate(invalid="ignore"):
+        return np.asarray(-np.logaddexp(0, enough - value))

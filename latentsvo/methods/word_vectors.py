@@ -1,0 +1,70 @@
+"""Dense vectors of nouns and verbs, from all that was counted of them."""
+
+from collections.abc import Iterable, Iterator
+from functools import partial
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.linalg import norm
+from sklearn.preprocessing import normalize
+from sklearn.utils.extmath import randomized_svd
+
+from latentsvo._base import progress
+from latentsvo._base.arrays import unit_rows
+from latentsvo.counts.counts import MODIFIER_KINDS, Counts
+from latentsvo.space.weighting import context_shares, ppmi
+
+_DIMENSIONS = 200
+_SMOOTHING = 0.75
+_WORDS_PER_CONTEXT = 2_000
+"""A context must go with more than one word in this many."""
+
+
+def noun_vectors(counts: Counts, seed: int) -> np.ndarray:
+    """From windows, the verbs that a noun serves, and its modifiers."""
+    with progress.step("Comparing the nouns"):
+        return reduced([_weighted(block) for block in _noun_contexts(counts) if block.nnz], seed)
+
+
+def verb_vectors(tables: Iterable[sparse.csr_array], seed: int) -> np.ndarray:
+    """From tables of verbs by contexts, each of which has the same say."""
+    return reduced([normalize(_weighted(table)) if table.nnz else table for table in tables], seed)
+
+
+def reduced(blocks: list[sparse.csr_array], seed: int) -> np.ndarray:
+    """U√S of the rows of some blocks side by side, centred and of unit length, as float32 (words, at most 200)."""
+    matrix = sparse.csr_array(sparse.hstack(blocks, format="csr"), dtype=np.float32)
+    shared = np.bincount(matrix.indices, minlength=matrix.shape[1]) >= matrix.shape[0] // _WORDS_PER_CONTEXT
+    matrix = matrix[:, shared | ~shared.any()]
+    matrix.data /= np.repeat(norm(matrix, axis=1), np.diff(matrix.indptr))
+    U, S, _ = randomized_svd(matrix, min(_DIMENSIONS, *matrix.shape), n_iter=2, random_state=seed)
+    has_context = np.diff(matrix.indptr)[:, None] > 0
+    vectors = unit_rows(U * np.sqrt(S)) * has_context
+    return unit_rows(vectors - vectors.mean(axis=0) * has_context).astype(np.float32)
+
+
+def table(n_words: int, words: np.ndarray, contexts: np.ndarray, weights: np.ndarray) -> sparse.csr_array:
+    """Words by the contexts that occur. A negative word or context is left out."""
+    keep = (words >= 0) & (contexts >= 0)
+    seen = np.cumsum(np.bincount(contexts[keep], minlength=1) > 0)
+    return sparse.csr_array((weights[keep], (words[keep], seen[contexts[keep]] - 1)), (n_words, seen[-1]))
+
+
+def _weighted(block: sparse.csr_array) -> sparse.csr_array:
+    return ppmi(block, context_shares(block, _SMOOTHING))
+
+
+def _noun_contexts(counts: Counts) -> Iterator[sparse.csr_array]:
+    """One matrix of nouns by contexts for each kind of context."""
+    block = partial(table, len(counts.nouns))
+    yield counts.windows[: len(counts.nouns)]
+    verbs, subjects, objects = counts.clauses.columns
+    yield block(subjects, verbs, counts.clauses.counts)
+    yield block(objects, verbs, counts.clauses.counts)
+    clauses, prepositions, nouns = counts.adjuncts.columns
+    yield block(nouns, verbs[clauses] * len(counts.prepositions) + prepositions, counts.adjuncts.counts)
+    for number, kind in enumerate(MODIFIER_KINDS):
+        (heads, _, modifiers), weights = counts.modifiers.where(counts.modifiers.columns[1] == number)
+        yield block(heads, modifiers, weights)
+        if kind != "adjective":
+            yield block(modifiers, heads, weights)
