@@ -31,6 +31,8 @@ _DAMPING = 0.35
 _LEAST_GAIN = 0.005
 """Training stops when a pass lowers the held-out loss by less than this part of it."""
 _MOST_PASSES = 10
+_MOST_DRAWS = 7_000_000
+"""Or it stops after so many tuples, if that is at least half a pass: more of them gain under 1%."""
 _LEAST_PASS = 2_000
 """A pass draws at least this many tuples."""
 _CHUNK = 1 << 16
@@ -53,7 +55,7 @@ class _Examples:
         columns, counts = _tuples(material.seen)
         weights = np.sqrt(counts)
         weights *= np.bincount(columns[0], weights)[columns[0]] ** -_DAMPING
-        weights *= max(len(weights), _LEAST_PASS) / weights.sum()
+        weights *= np.clip(len(weights), _LEAST_PASS, max(_MOST_DRAWS, len(weights) // 2)) / weights.sum()
         wrong_words = np.zeros((5, _TABLE), np.int32)
         for table, column in zip(wrong_words, columns, strict=True):
             shares = np.cumsum(np.bincount(column + 1, weights, 2)[1:] ** 0.75)
@@ -121,15 +123,15 @@ class _Member:
         """Make passes until the held-out loss stops falling, and keep the best. Without held-out tuples, make all."""
         examples = self.examples
         held_out_wrong = examples.corruptions(len(examples.held_out), self.generator)
-        done = 0.0
-        for _ in range(_MOST_PASSES):
+        done, size = 0.0, examples.weights.sum()
+        for _ in range(np.clip(round(_MOST_DRAWS / size), 1, _MOST_PASSES)):
             before = self.nouns.copy(), self.columns.copy()
             for tuples in examples.one_pass(self.generator):
                 if abandoned.is_set():
                     return self
                 self._descend(tuples, examples.corruptions(len(tuples), self.generator), _RATE)
                 # The number of passes is not known, so each takes half of what is left of the bar.
-                step = (1 - done) * 0.7 * len(tuples) / max(len(examples.tuples), _LEAST_PASS)
+                step = (1 - done) * 0.7 * len(tuples) / size
                 done += step
                 advance(step)
             if len(examples.held_out):

@@ -65,9 +65,10 @@ def _vectors(space: Space, nouns: Vocabulary, verbs: Vocabulary) -> Arrays:
         found, has = unit_rows(np.asarray(dense(space.matrix[np.maximum(rows, 0)]), np.float32)), rows[:, None] >= 0
         return unit_rows(has * (found - (has * found).sum(axis=0) / max(has.sum(), 1))).astype(np.float32)
 
+    known = {*nouns.words, *nouns.forms.spellings}
     labels = (split_class(nouns.language.fold(row)) for row in space.rows[: 10 * _MORE_NOUNS])
     plain = dict.fromkeys(word for word, suffix in labels if word.isalpha() and suffix in ("", SUFFIXES["noun"]))
-    more = list(islice((word for word in plain if word not in nouns), _MORE_NOUNS))
+    more = list(islice((word for word in plain if word not in known), _MORE_NOUNS))
     spelt = np.frombuffer(" ".join(more).encode(), np.uint8)
     return {"nouns": matrix([*nouns.words, *more], "noun"), "verbs": matrix(verbs.words, "verb"), "more-nouns": spelt}
 

@@ -33,7 +33,7 @@ SENSE = ArraySet("sense", learned_by(__package__), _SHAPES)
 
 
 def closest(vectors: np.ndarray, nouns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each noun's closest nouns (nouns, at most NEIGHBOURS) in ascending order, itself among them, and their weights."""
+    """The closest nouns (nouns, at most NEIGHBOURS) in ascending order, a noun itself included, and their weights."""
     size, cosines = min(NEIGHBOURS, len(vectors)), vectors[nouns] @ vectors.T
     cosines[np.arange(len(nouns)), nouns] = 1
     neighbours = np.sort(np.argpartition(cosines, -size)[:, -size:])
