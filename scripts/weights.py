@@ -16,6 +16,7 @@ import numpy as np
 from scipy import optimize, special, stats
 
 import latentsvo
+from latentsvo._base.words import SLOTS
 from latentsvo.evaluation import load_sets
 from latentsvo.evaluation.measures import Labels, Ratings
 from latentsvo.evaluation.substitutes import spelling
@@ -126,11 +127,15 @@ def fillers(model, name, found, typicality):
     """Words of everyday triples, and of some held-out ones, are to be told from the 2,000 best by the counts."""
     (typical,), (own,) = load_sets(typicality), load_sets(OWN / "substitutes.tsv")
     triples = [triple for triple, mean in zip(typical.sides[0], typical.measure.means, strict=True) if mean > 5.5]
-    heads = model.reader("sense").read([*triples, *own.sides[0], *model.triples("held-out")[::400]]).phrases.heads
+    (turned,) = load_sets(OWN / "roles.tsv")
+    roles = [triple for triple, is_right in zip(turned.sides[0], turned.measure.good, strict=True) if is_right]
+    heads = (
+        model.reader("sense").read([*triples, *own.sides[0], *roles, *model.triples("held-out")[::400]]).phrases.heads
+    )
     heads = heads[(heads >= 0).all(axis=1)]
-    for question, columns in {"noun": (0, 2), "verb": (1,)}.items():
+    for column, question in enumerate(SLOTS):
         stacks, chosen = [], []
-        for row, column in ((row, column) for row in heads for column in columns):
+        for row in heads:
             asked = np.where(np.arange(3) == column, -1, row)
             cues = {
                 key: np.nan_to_num(cue, nan=-20)

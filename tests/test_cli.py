@@ -63,7 +63,7 @@ def test_run_without_the_ratings_scores_held_out_triples(cli, tmp_path, monkeypa
         ("evaluate nothing --model MODEL", "neither a file nor a known data set"),
         ("count nowhere -o out", "no such file"),
         ("count CORPUS -o MODEL", "is not a counts folder"),
-        ("train CORPUS -o out", "Rank 300 is too large"),
+        ("train CORPUS -o out --rank 300", "Rank 300 is too large"),
         ("train MODEL -o out", "is a model folder"),
     ],
 )

@@ -236,12 +236,13 @@ def test_the_limit_of_a_container_is_respected(own, files, tmp_path, monkeypatch
 
 @pytest.fixture(scope="module")
 def full_model(corpus):
-    return latentsvo.train(latentsvo.count(corpus, phrases=1_000), rank=6)
+    return latentsvo.train(latentsvo.count(corpus, phrases=1_000, language="en"), rank=6)
 
 
 def use_everything(model):
     for method in model.methods:
         model.most_similar("user", "run", "job", method=method)
+    model.predict("user", "run", None), model.plausibilities([("user", "run", "zzz")])
     return model.explain("user", "run", "job"), model.triples("held-out"), model.triples("common"), model.losses
 
 
@@ -256,7 +257,7 @@ def test_damage_to_any_array_is_found_when_it_is_opened(damage, full_model):
             if array.dtype.kind != "i" or array.size < 2:
                 continue
             arrays[name] = array.copy()
-            arrays[name].flat[0] = 10**9
+            arrays[name].flat[:: array.size if array.itemsize > 1 else 1] = min(10**9, np.iinfo(array.dtype).max)
         with pytest.raises(InputError, match=f"is damaged \\({name} is missing, misshapen or out of range"):
             use_everything(latentsvo.Model(full_model.words, arrays, full_model.about))
 
@@ -269,6 +270,6 @@ def test_a_damaged_model_is_one_message(cli, model, tmp_path):
 
 
 def test_a_fault_in_the_code_is_not_called_damage(model_folder, monkeypatch):
-    monkeypatch.setattr("latentsvo.methods.sense.WEIGHTS", {"no such respect": 1})
+    monkeypatch.setattr("latentsvo.methods.sense.weights", lambda: {"sense": {"shortlist": {"no such respect": 1}}})
     with pytest.raises(KeyError, match="no such respect"):
         latentsvo.load(model_folder).most_similar("user", "run", "job", method="sense")

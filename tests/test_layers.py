@@ -81,7 +81,8 @@ def test_only_three_modules_import_by_a_string_and_each_within_its_own_package()
 
 def test_the_model_names_no_method():
     used = {name for module in MODULES if module.startswith("latentsvo.model") for name in imports_of(module)}
-    shared = {f"latentsvo.methods.{name}" for name in ("catalog", "protocol", "learned", "material", "settings")}
+    names = "catalog", "protocol", "learned", "material", "settings", "lexicon"
+    shared = {f"latentsvo.methods.{name}" for name in names}
     assert {name for name in used if name.startswith("latentsvo.methods.")} <= shared
 
 

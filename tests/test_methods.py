@@ -278,8 +278,8 @@ def test_held_out_triples_are_no_examples(counts, monkeypatch):
 
 def test_a_default_model_has_more_methods_than_its_table(model, corpus):
     assert model.methods == list(catalog.METHODS)
-    assert model.default_methods == list(catalog.DEFAULT_METHODS)
-    assert set(latentsvo.train(corpus, rank=6).methods) == set(catalog.METHODS) - set(catalog.PHRASE_METHODS)
+    assert model.default_methods == [*catalog.DEFAULT_METHODS, "informed"]
+    assert set(latentsvo.train(corpus, rank=6).methods) == set(catalog.METHODS) - {*catalog.PHRASE_METHODS, "informed"}
 
 
 def test_phrases_are_counted_when_a_method_needs_them(model, corpus):

@@ -38,9 +38,10 @@ def test_an_unknown_word_is_named_with_its_slot_and_near_spellings(model):
 
 
 def test_additive_sums_the_words_that_it_knows(model):
-    pairs = [("zzz", "run", "race"), (None, "run", "race"), (None, "run", "fast race")]
+    pairs = [(None, "run", "zzz race"), (None, "run", "race"), (None, "run", "fast race")]
     unknown, absent, modified = model.similarities(pairs, [("horse", "win", "lap")] * 3, "additive")
     assert unknown == absent != modified
+    assert model.similarity(("zzz", "run", "race"), ("horse", "win", "lap"), "additive") == absent
 
 
 def test_a_composition_of_zeros_says_so(model):

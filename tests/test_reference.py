@@ -31,19 +31,49 @@ def test_the_gs2011_table_is_near_the_papers(reference, data):
     table = latentsvo.evaluate(reference, "gs2011", resamples=0).dropna(subset="paper")
     assert len(table) == 8
     assert table["covered"].min() >= 197
-    assert (table["rho_all"] >= table["paper"] - 0.05)[table["method"] != "latent"].all()
+    assert (table["rho_all"] >= table["paper"] - 0.05).all()
 
 
-def test_latent_keeps_the_figures_in_the_manual(reference, data):
-    """They are under the paper's, as docs/results.md says. The tolerance is the spread over seeds."""
-    table = latentsvo.evaluate(reference, "gs2011", "latent", resamples=0)
-    assert table["rho_all"][:2].tolist() == pytest.approx([0.283, 0.283], abs=0.04)
+@pytest.mark.parametrize(("method", "first", "typical"), [("sense", 0.38, 0.65), ("informed", 0.6, 0.7)])
+def test_the_figures_on_the_development_sets(reference, data, method, first, typical):
+    def figure(dataset, name):
+        return latentsvo.evaluate(reference, dataset, method, resamples=0)[name][0]
+
+    assert figure("ks2013", "rho_mean") >= 0.58
+    assert figure("event_similarity", "accuracy") > 0.5
+    assert figure("coinco:dev", "first") >= first
+    assert figure("pep3k", "accuracy") >= typical
 
 
-def test_sense_keeps_its_figures_on_the_development_sets(reference, data):
-    assert latentsvo.evaluate(reference, "ks2013", "sense", resamples=0)["rho_mean"][0] >= 0.58
-    additive, sense = latentsvo.evaluate(reference, "event_similarity", ["additive", "sense"], resamples=0)["accuracy"]
-    assert sense >= additive + 0.2
+@pytest.mark.parametrize(
+    ("triple", "opposite"),
+    [("company fire employee", "hire"), ("girl open door", "close"), ("bank raise rate", "lower")],
+)
+def test_an_opposite_is_not_among_the_first_answers(reference, triple, opposite):
+    assert opposite not in dict(reference.most_similar(*triple.split(), topn=3))
+
+
+def test_zero_parts_real_triples_from_absurd_ones(reference):
+    absurd = [("idea", "eat", "carpet"), ("stone", "read", "soup"), ("cloud", "marry", "invoice")]
+    assert reference.plausibilities(absurd).max() < 0 < reference.plausibility("man", "drink", "water")
+    assert reference.plausibility("man", "drink", "bread") < reference.plausibility("man", "drink", "water")
+
+
+@pytest.mark.parametrize(
+    "case",
+    [
+        "police found body:police find body",
+        "monk found abbey:monk found abbey",
+        "man fell tree:man fell tree",
+        "carpenter saw plank:carpenter saw plank",
+        "tourist saw castle:tourist see castle",
+        "army build bases:army build base",
+        "tree shed leaves:tree shed leaf",
+    ],
+)
+def test_the_triple_settles_a_form_with_two_readings(reference, case):
+    typed, meant = case.split(":")
+    assert reference.reader().spelt(reference.reader().read([typed.split()]).phrases) == meant
 
 
 def test_everyday_predictions(reference):

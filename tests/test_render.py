@@ -72,7 +72,7 @@ WORD = st.text("a\"'=#,;| \té\\", min_size=1, max_size=4).map(str.strip).filter
 
 
 @given(st.lists(st.tuples(st.none() | WORD, WORD, st.none() | WORD, st.integers(0, 10**12)), min_size=1, max_size=5))
-@example([('"', "null", '"', 1), ("subject", "verb", "object", 2), (None, "a\nb", None, 3)])
+@example([('"', "null", '"', 1), ("subject", "verb", "object", 2), (None, "a\tb", None, 3)])
 def test_tsv_reads_back_the_same(tmp_path_factory, triples):
     rows = [dict(zip(("subject", "verb", "object", "count"), triple, strict=True)) for triple in triples]
     path = tmp_path_factory.mktemp("tsv") / "triples.tsv"

@@ -23,7 +23,7 @@ def test_triples_keep_their_order_across_chunks(model, score, monkeypatch):
     monkeypatch.setattr(scoring, "_CHUNK", 2)
     triples = list(product(["chef", "user", "_"], ["serve", "run", "eat"], ["meal", "command"])) * 2
     result = score("".join(" ".join(triple) + "\n" for triple in triples))
-    assert list(result.columns) == ["subject", "verb", "object", "score", "reason"]
+    assert list(result.columns) == ["subject", "verb", "object", "score", "reason", "read_as"]
     np.testing.assert_allclose(result.score, model.plausibilities(triples, "latent"))
 
 
@@ -31,7 +31,7 @@ def test_every_row_and_column_is_kept(score):
     result = score(
         'id,Object,Verb,Subject,score,input_score,Reason\n007,meal,serve,Chef,1.50,x,"a, b"\n2,Nax,,zzz,,,\n'
     )
-    assert list(result.columns[4:]) == ["input_input_score", "input_score", "input_Reason", "score", "reason"]
+    assert list(result.columns[4:-1]) == ["input_input_score", "input_score", "input_Reason", "score", "reason"]
     assert result.iloc[0, :7].tolist() == ["007", "meal", "serve", "Chef", "1.50", "x", "a, b"]
     assert result.reason[1] == "unknown subject: zzz; no verb; unknown object: Nax"
     assert result.score.notna().tolist() == result.reason.isna().tolist() == [True, False]
@@ -73,8 +73,8 @@ def test_command(cli, model_folder, tmp_path):
     assert (known["note"], known["reason"], unknown["score"]) == ("=1+1", None, None)
     assert "1 of 2 rows" in done.err
     assert cli(*arguments, "csv").out.splitlines()[1:] == [
-        f"chef,serve,meal,'=1+1,{known['score']},",
-        "zzz,serve,meal,,,unknown subject: zzz",
+        f"chef,serve,meal,'=1+1,{known['score']},,",
+        "zzz,serve,meal,,,unknown subject: zzz,",
     ]
 
 

@@ -105,7 +105,7 @@ def test_a_name_is_no_pronoun(english):
 
 def test_a_single_query_says_what_it_dropped(english, caplog):
     with caplog.at_level(logging.WARNING):
-        english.most_similar("chef", "never cooked", "meals")
+        english.plausibility("chef", "never cooked", "meals")
     assert caplog.messages == ["Reading 'chef never cooked meals' as 'chef cook meal'."]
 
 

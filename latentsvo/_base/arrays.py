@@ -1,5 +1,7 @@
 """Small operations on rows of numbers."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 
@@ -43,3 +45,11 @@ def ranges(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
 def runs(length: int, size: int) -> list[slice]:
     """range(length), cut after every `size` numbers."""
     return [slice(start, min(start + size, length)) for start in range(0, length, size)]
+
+
+def descending(scores: np.ndarray) -> Iterator[int]:
+    """The places of the scores that are not NaN, the greatest first. Most are sorted only if they are asked for."""
+    places = np.flatnonzero(~np.isnan(scores))
+    is_high = scores[places] >= (np.partition(scores[places], -128)[-128] if len(places) > 128 else -np.inf)
+    for some in (places[is_high], places[~is_high]):
+        yield from some[np.argsort(-scores[some], kind="stable")].tolist()

@@ -22,8 +22,8 @@ _NAME = 10
 """A plural that is a lemma too (*Pictures*) is a name, unless the corpus has it this much more often as such."""
 _FORMS = 5
 """A reading that is only listed weighs this much less than a counted one, or than its lemma."""
-_ENOUGH = 50
-"""A verb that was seen this often should have been seen both with and without an ending."""
+_ENOUGH, _LARGE_CORPUS = 50, 1_000_000
+"""A verb that was seen this often, among that many verbs, should have been seen both with and without an ending."""
 _ENGLISH_WORDS = {"of", "in", "to", "with", "the", "it", "he", "she", "they", "we", "you", "i"}
 
 
@@ -139,7 +139,9 @@ class Vocabulary(Lookup):
             return sound
         frequencies = np.array(self.frequencies)
         inflected = np.bincount(self.forms.numbers, self.forms.counts, len(self))
-        common = (frequencies >= _ENOUGH) & [" " not in word for word in self.words]
+        common = (
+            (frequencies >= _ENOUGH) & (frequencies.sum() > _LARGE_CORPUS) & [" " not in word for word in self.words]
+        )
         for odd in (common & (inflected == 0), common & (inflected == frequencies)):
             if 5 * odd.sum() < common.sum():  # otherwise the corpus had only lemmas, or the counts of forms are lost
                 debris |= {self.words[number] for number in np.flatnonzero(odd)}

@@ -14,7 +14,7 @@ _NUMERAL = r"\W*\d"
 _TERM = re.compile(
     r"((su[bj]+|ob[jg]+|sogg|ogg)(e[ckt]+[os]?)?|verb[eo]?|pred|arg(ument)?|col(umn)?|word|noun|lemma|entity|field|var|"
     r"agent|actor|doer|act(ion)?|event|rel(ation)?|predicate|patient|theme|target|source|head|tail|recipient|who|did|"
-    r"what|whom|id|text|label|[nsvoxe])(\d*|_.*)"
+    r"what|whom|id|text|label|[nsvoxe])(\d?|_.*)"
 )
 
 logger = logging.getLogger(__name__)

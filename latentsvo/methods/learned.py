@@ -32,6 +32,7 @@ class Shape(NamedTuple):
     least: int = 0
     ascending: bool = False
     optional: bool = False
+    """A set has all of its optional arrays or none."""
     holds: str = ""
     """For an array of sizes: their names."""
 
@@ -91,11 +92,13 @@ class Learned:
         """The arrays that `shapes` names. One that is missing, misshapen or out of range is reported as damage."""
         words = self.n_nouns + self.n_verbs + len(self.words.adjectives)
         sizes = {"nouns": self.n_nouns, "verbs": self.n_verbs, "words": words, "candidates": self.n_candidates}
+        wanted = {name: Shape(given) if isinstance(given, str) else given for name, given in shapes.items()}
+        has_optional = any(shape.optional and prefix + name in self._arrays for name, shape in wanted.items())
         arrays = {}
-        for name, given in shapes.items():
-            shape, array = Shape(given) if isinstance(given, str) else given, self._arrays.get(prefix + name)
-            if array is None and shape.optional:
+        for name, shape in wanted.items():
+            if shape.optional and not has_optional:
                 continue
+            array = self._arrays.get(prefix + name)
             self.require(prefix + name, array is not None and _fits(array, shape, sizes))
             arrays[name] = self._arrays[prefix + name]
         return arrays

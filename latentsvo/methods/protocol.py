@@ -18,6 +18,9 @@ if TYPE_CHECKING:
 OPEN, UNKNOWN = -1, -2
 """In place of a word's number: a slot that is left open, and a word that was not counted."""
 
+RELATIONS = ("opposite", "synonym", "more general", "more specific", "similar", "definition", "sibling", "related")
+"""What the other verb of a lexicon's row is to the first."""
+
 Closest = Callable[[], list[tuple[str, float]]]
 
 

@@ -11,7 +11,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from latentsvo._base.arrays import runs
+from latentsvo._base.arrays import descending, runs
 from latentsvo._base.errors import InputError, UnknownWordError, either, whole
 from latentsvo._base.words import SLOTS, Triple
 from latentsvo.counts.vocabulary import Vocabularies, Vocabulary
@@ -167,6 +167,7 @@ class Model:
         )
         odds = np.exp(logs - np.max(logs, initial=-1e30, where=~np.isnan(logs)))
         words = self.words.of_slot(SLOTS[blanks[0]])
+        odds[~words.is_word[: len(odds)]] = np.nan
         return self._best(words, odds / (np.nansum(odds) or 1), topn, name, triple)
 
     def similarities(self, first: Sequence[Triple], second: Sequence[Triple], method: str | None = None) -> np.ndarray:
@@ -284,8 +285,9 @@ class Model:
     ) -> list[tuple[str, float]]:
         if len(scores) > 1 and np.isnan(scores).all():
             raise self._all_zeros(name, triple)
-        order = np.argsort(-scores, kind="stable")[: np.count_nonzero(~np.isnan(scores))]
-        return [(words.words[n], float(scores[n])) for n in islice(filter(words.is_answer, order), _topn(topn))]
+        return [
+            (words.words[n], float(scores[n])) for n in islice(filter(words.is_answer, descending(scores)), _topn(topn))
+        ]
 
     def _all_zeros(self, name: str, *triples: Triple) -> InputError:
         phrases = " or ".join(repr(" ".join(word or "_" for word in triple)) for triple in triples)

@@ -15,8 +15,8 @@ from latentsvo.counts.tally import Tally
 from latentsvo.factorize.devices import backend_for
 from latentsvo.files.opening import StrPath
 from latentsvo.methods import catalog
-from latentsvo.methods.informed.lexicon import read_lexicon
 from latentsvo.methods.learned import Arrays, ArraySet
+from latentsvo.methods.lexicon import read_lexicon
 from latentsvo.methods.material import Material
 from latentsvo.methods.settings import TrainSettings
 from latentsvo.model.model import Model
@@ -65,8 +65,8 @@ class Trainer:
         self._methods = list(dict.fromkeys(map(catalog.canonical, names)))
         need_phrases = [name for name in self._methods if catalog.METHODS[name].phrases]
         backend_for(device)
-        if methods:
-            _check_outside_sources(self._methods, vectors is not None, lexicon is not None)
+        possible = self._methods + ([] if methods else [*catalog.BEYOND_CORPUS])
+        _check_outside_sources(possible, vectors is not None, lexicon is not None)
         vectors = vectors if vectors is None or isinstance(vectors, Space) else Space.load(vectors)
         links = None if lexicon is None else read_lexicon(lexicon)
 

@@ -73,7 +73,7 @@ def test_unicode_spellings_are_one_word(tmp_path):
 @pytest.mark.parametrize(
     ("bad", "message"),
     [
-        (OWL.replace("\teat\teat", "\teat"), "line 6: expected CoNLL-U's 10 tab-separated fields, found 9"),
+        (OWL.replace("\teat\teat", "\teat"), "line 6: expected CoNLL-U's 10 tab-separated fields .*, found 9"),
         (OWL.replace("\t", " "), "line 5: expected CoNLL-U's 10"),
         (OWL.replace("2\tobj", "9\tobj"), "line 7: expected a HEAD .* found '9'"),
         (OWL.replace("2\tobj", "-1\tobj"), "line 7: expected a HEAD"),

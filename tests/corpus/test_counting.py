@@ -58,11 +58,12 @@ def test_vocabulary_goes_by_frequency_and_knows_forms(counts):
     assert counts.verbs.find(" RAN ") == 0
 
 
-def test_a_form_that_is_also_a_lemma_stays_itself_unless_dwarfed(tmp_path):
+def test_a_form_that_is_also_a_lemma_has_both_readings_the_usual_one_first(tmp_path):
     uses = {"found": 2, "found:find": 5, "saw": 1, "saw:see": 20}
     (tmp_path / "a.conllu").write_text("".join(conllu(f"{verb}/VERB/0/root") * n for verb, n in uses.items()))
     verbs = latentsvo.count(tmp_path).verbs
-    assert [verbs.words[verbs.find(word)] for word in ("found", "saw")] == ["found", "see"]
+    readings = [[(verbs.words[n], count) for n, count in verbs.readings(word).items()] for word in ("found", "saw")]
+    assert readings == [[("find", 5), ("found", 2)], [("see", 20), ("saw", 1)]]
 
 
 def test_a_table_of_triples_is_input_too(tmp_path):
@@ -113,9 +114,9 @@ def test_tallies_add_up(left, right):
 
 
 def test_the_bundled_counts_and_their_held_out_triples():
-    assert sum(file.stat().st_size for file in latentsvo.BUNDLED_COUNTS.iterdir()) <= 30e6
+    assert sum(file.stat().st_size for file in latentsvo.BUNDLED_COUNTS.parent.rglob("*")) < 60e6
     counts = Counts.load(latentsvo.BUNDLED_COUNTS)
-    assert (len(counts.nouns), len(counts.verbs), len(counts.contexts)) == (20_000, 5_000, 2_000)
+    assert (len(counts.nouns), len(counts.verbs), len(counts.contexts)) == (25_000, 7_000, 2_000)
     whole = (counts.clauses.columns >= 0).all(axis=0)
     held, other = is_held_out(counts, 0), is_held_out(counts, 1)
     assert held[whole].mean() == pytest.approx(0.02, abs=0.001)

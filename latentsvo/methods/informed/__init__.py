@@ -7,12 +7,11 @@ import numpy as np
 from latentsvo._base.arrays import row_dots
 from latentsvo.counts.vocabulary import Vocabulary
 from latentsvo.methods.learned import ArraySet, Learned, Shape, learned_by
+from latentsvo.methods.protocol import RELATIONS
 from latentsvo.methods.sense import Sense
 from latentsvo.methods.sense.evidence import Cues, Evidence
 from latentsvo.methods.sense.pairs import Pairs, pair_shapes
 
-RELATIONS = ("opposite", "synonym", "more general", "more specific", "similar", "definition", "sibling", "related")
-"""What the other verb of a lexicon's row is to the first."""
 _SHOWN = RELATIONS[:5]
 _LINKS = (*RELATIONS, "related back")
 

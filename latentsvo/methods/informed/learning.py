@@ -13,11 +13,11 @@ from latentsvo._base.arrays import unit_rows
 from latentsvo._base.errors import InputError
 from latentsvo._base.words import SUFFIXES, split_class
 from latentsvo.counts.vocabulary import Vocabulary
-from latentsvo.methods.informed import RELATIONS
-from latentsvo.methods.informed.lexicon import read_lexicon
 from latentsvo.methods.learned import Arrays
+from latentsvo.methods.lexicon import read_lexicon
 from latentsvo.methods.material import Material
 from latentsvo.methods.outside import rows_of
+from latentsvo.methods.protocol import RELATIONS
 from latentsvo.methods.sense.pairs import pair_arrays
 from latentsvo.space.matrices import dense
 from latentsvo.space.space import Space

@@ -6,6 +6,7 @@ from typing import Literal
 import numpy as np
 
 from latentsvo._base import environment
+from latentsvo._base.arrays import unit_rows
 from latentsvo._base.errors import InputError
 from latentsvo.factorize.core import core_slices
 from latentsvo.factorize.nmf import KLNMF
@@ -34,8 +35,7 @@ def learn(material: Material) -> Arrays:
     if empty := np.count_nonzero(np.diff(V.indptr) == 0):
         _log.info("%d of %d nouns have no context, and so no factors.", empty, len(counts.nouns))
     nmf = KLNMF(rank, max_iter=settings.iterations, random_state=settings.seed, device=material.device)
-    # The paper leaves the scale of W open. Here H's rows have unit length.
-    W = nmf.fit_transform(V) * np.linalg.norm(nmf.components_, axis=1)
+    W = np.ascontiguousarray(unit_rows(nmf.fit_transform(V).T).T)  # the paper leaves the scale of the factors open
 
     X = weigh(*material.triples, len(counts.verbs), settings.weighting)
     order: Literal["C", "F"] = "F" if settings.verb_rank is None else "C"

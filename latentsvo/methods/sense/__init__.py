@@ -11,6 +11,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from latentsvo._base.words import SLOTS
 from latentsvo.methods.implicit import IMPLICIT, Implicit
 from latentsvo.methods.learned import ArraySet, Learned
 from latentsvo.methods.protocol import Closest, Explanation, Method, Phrases
@@ -77,7 +78,7 @@ class Sense(Method):
         return self.weigh("plausibility", self.evidence.of_triples(phrases.heads)).astype(np.float64)
 
     def fillers(self, phrase: Phrases, slot: int) -> np.ndarray:
-        return self.weigh("verb" if slot == 1 else "noun", self.evidence.of_fillers(phrase.heads, slot))
+        return self.weigh(SLOTS[slot], self.evidence.of_fillers(phrase.heads, slot))
 
     def explain(self, phrase: Phrases, topn: int, closest: Closest) -> Explanation:
         """For a phrase's verb and the closest verbs: the subjects and objects that weigh most, with their counts."""

@@ -1,8 +1,10 @@
 """What the corpus says of a verb with a noun, by way of the nouns that are most like that noun."""
 
+from functools import cached_property
+
 import numpy as np
 
-from latentsvo._base.arrays import groups, ranges, runs, unit_rows
+from latentsvo._base.arrays import groups, ranges, row_dots, runs, unit_rows
 from latentsvo.methods.learned import ArraySet, Learned, Shape, learned_by
 from latentsvo.methods.sense.pairs import look_up, pair_shapes
 
@@ -25,6 +27,9 @@ _SINCE_FORMAT_2 = pair_shapes("partners") | {
     "topics": Shape("verbs f"),
     "transitivity": Shape("verbs"),
     "company": Shape("nouns d"),
+    "clause-nouns": Shape("clauses 2"),
+    "clause-counts": Shape("clauses"),
+    "clause-starts": Shape("verbs+1", below="clauses+1", ascending=True),
     "neighbours": Shape("nouns neighbours"),
     "neighbour-weights": Shape("nouns neighbours"),
 }
@@ -49,7 +54,8 @@ class Neighbours:
         self._learned, arrays = learned, learned[SENSE]
         self.vectors = arrays["nouns"]
         shape = len(self.vectors), min(NEIGHBOURS, len(self.vectors))
-        self._found = np.full(len(self.vectors), "neighbours" in arrays)
+        self._are_stored = "neighbours" in arrays
+        self._found = np.full(len(self.vectors), self._are_stored)
         self._nouns = arrays.get("neighbours", np.empty(shape, np.int32))
         self._weights = arrays.get("neighbour-weights", np.empty(shape, np.float32))
 
@@ -60,6 +66,24 @@ class Neighbours:
         neighbours = self._nouns[nouns].astype(np.intp)
         self._learned.require("sense-neighbours", neighbours.max(initial=0) < len(self.vectors))
         return neighbours, self._weights[nouns]
+
+    def smoothed(self, values: np.ndarray) -> np.ndarray:
+        """For every noun, the weighted sum of its neighbours' values. Where none are stored, the values themselves."""
+        return row_dots(self._weights, values.take(self._nouns, mode="clip")) if self._are_stored else values
+
+
+def clauses_of(learned: Learned, verb: int) -> tuple[np.ndarray, np.ndarray]:
+    """A verb's distinct subjects and objects (clauses, 2), with -1 for what is no counted noun, and their counts.
+
+    A model of format 1 has stored none.
+    """
+    arrays = learned[SENSE]
+    if "clause-starts" not in arrays:
+        return np.zeros((0, 2), np.intp), np.zeros(0)
+    rows = slice(*arrays["clause-starts"][verb : verb + 2])
+    nouns = arrays["clause-nouns"][rows].astype(np.intp)
+    learned.require("sense-clause-nouns", ((nouns >= -1) & (nouns < learned.n_nouns)).all())
+    return nouns, arrays["clause-counts"][rows]
 
 
 class Slot:
@@ -93,6 +117,15 @@ class Slot:
         cells, verbs, sizes = self._rows(neighbours)
         observed = np.bincount(verbs, np.repeat(weights, sizes) * self._shares.take(cells), self._n_verbs)
         return _fit(observed, weights @ self.noun_shares[neighbours])
+
+    def fits_of_all_nouns(self, verb: int) -> np.ndarray:
+        """The same for every noun with one verb."""
+        shares = self.shares_of_verb(verb)
+        return _fit(self._neighbours.smoothed(shares), self._expected)
+
+    @cached_property
+    def _expected(self) -> np.ndarray:
+        return self._neighbours.smoothed(self.noun_shares)
 
     def counts(self, nouns: np.ndarray, verbs: np.ndarray) -> np.ndarray:
         """How often each verb took this very noun."""

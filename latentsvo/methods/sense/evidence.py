@@ -8,7 +8,7 @@ from latentsvo._base.arrays import row_dots
 from latentsvo.methods.implicit import Implicit, mean_cosines
 from latentsvo.methods.learned import Learned
 from latentsvo.methods.protocol import Phrases
-from latentsvo.methods.sense.arguments import SENSE, Slot
+from latentsvo.methods.sense.arguments import SENSE, Neighbours, Slot, clauses_of
 from latentsvo.methods.sense.pairs import Pairs
 
 Cues = dict[str, np.ndarray]
@@ -178,7 +178,23 @@ class Evidence:
             "related nouns": (other >= 0) * (self._nouns @ self._nouns[other]),
             "company": (other >= 0) * (self._nouns @ self._company[other]),
             "same noun": is_other,
+            "fit": slot.fits_of_all_nouns(verb),
+            "roles": self._agency[:-2],
+            **self._seen_together(verb, column, int(other)),
         }
+
+    def _seen_together(self, verb: int, column: int, other: int) -> Cues:
+        """How often the verb took each noun in one slot with `other` in the other, and with nouns like it."""
+        nouns, counts = clauses_of(self.learned, verb)
+        own, others = nouns[:, column // 2], nouns[:, 1 - column // 2]
+        likeness = np.zeros(len(self._nouns) + 1)
+        if other >= 0:
+            (neighbours,), (likeness[neighbours],) = self.learned.shared(Neighbours).of(np.array([other]))
+        exact, alike = (
+            np.bincount(own + 1, each, len(likeness))[1:]
+            for each in (counts * (others == other) * (other >= 0), np.sqrt(counts) * likeness[others])
+        )
+        return {"seen together": np.log1p(exact), "seen with its like": np.log1p(alike / 0.02)}
 
 
 def _shortfall(value: np.ndarray | float, enough: np.ndarray | float) -> np.ndarray:

@@ -11,6 +11,7 @@ from latentsvo._base import environment, progress
 from latentsvo._base.arrays import runs, unit_rows
 from latentsvo._base.threads import threaded_map
 from latentsvo.counts.counts import ABSENT, PARTNER_KINDS, Counts
+from latentsvo.counts.tally import tally
 from latentsvo.methods.learned import Arrays
 from latentsvo.methods.material import Material
 from latentsvo.methods.sense.arguments import closest
@@ -53,9 +54,20 @@ def learn(material: Material) -> Arrays:
             "These Counts have no coordinated verbs, by which opposites are told. Count the corpus again for those."
         )
     with progress.step("Comparing the verbs"):
-        arrays |= _partners(counts) | _verbs(counts, material.settings.seed)
+        arrays |= _clauses(counts) | _partners(counts) | _verbs(counts, material.settings.seed)
     with progress.step("Finding each noun's neighbours"):
         return arrays | _neighbours(vectors) | {"company": _company(counts, vectors)}
+
+
+def _clauses(counts: Counts) -> Arrays:
+    """Those with a counted noun, by verb."""
+    clauses = counts.clauses.where((counts.clauses.columns[1:] >= 0).any(axis=0))
+    (verbs, *nouns), seen = tally(np.maximum(clauses.columns, -1), clauses.counts)
+    return {
+        "clause-starts": np.searchsorted(verbs, np.arange(len(counts.verbs) + 1)),
+        "clause-nouns": np.column_stack(nouns).astype(np.min_scalar_type(-len(counts.nouns) - 1)),
+        "clause-counts": seen.astype(np.float32),
+    }
 
 
 def _neighbours(vectors: np.ndarray) -> Arrays:

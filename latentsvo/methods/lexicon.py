@@ -8,7 +8,7 @@ from latentsvo._base.words import keyword
 from latentsvo.files.columns import Layout
 from latentsvo.files.opening import StrPath
 from latentsvo.files.tables import read_table
-from latentsvo.methods.informed import RELATIONS
+from latentsvo.methods.protocol import RELATIONS
 
 _LAYOUT = Layout(
     ("verb", "other"),
