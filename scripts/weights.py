@@ -29,7 +29,7 @@ SUBSTITUTES = {"coinco:dev": 1, OWN / "substitutes.tsv": 2}
 DISTANCE = {"ks2013": 4, OWN / "senses.tsv": 2, OWN / "rivals.tsv": 1, OWN / "pairs.tsv": 2, "ml2008": 0.5}
 DISTANCE |= {"simverb3500": 0.5, "event_similarity": 0.7}
 PLAUSIBILITY = {"sp10k:subject": 0.5, "sp10k:object": 0.5, "pep3k": 8, "pap": 1, "held-out": 1, OWN / "roles.tsv": 1.5}
-TYPICALITY = 4.5
+TYPICALITY, FILLERS = 4.5, 8
 GIVEN = ("subject given", "object given", "both given")
 """These cues only place the zero of plausibility."""
 
@@ -124,27 +124,34 @@ def paraphrases(model, name, found):
 
 
 def fillers(model, name, found, typicality):
-    """Words of everyday triples, and of some held-out ones, are to be told from the 2,000 best by the counts."""
+    """Words of everyday triples, and of some held-out ones, are to be told from the 1,500 best by the implicit model."""
     (typical,), (own,) = load_sets(typicality), load_sets(OWN / "substitutes.tsv")
     triples = [triple for triple, mean in zip(typical.sides[0], typical.measure.means, strict=True) if mean > 5.5]
     (turned,) = load_sets(OWN / "roles.tsv")
     roles = [triple for triple, is_right in zip(turned.sides[0], turned.measure.good, strict=True) if is_right]
     heads = (
-        model.reader("sense").read([*triples, *own.sides[0], *roles, *model.triples("held-out")[::400]]).phrases.heads
+        model.reader("sense").read([*triples, *own.sides[0], *roles, *model.triples("held-out")[::1000]]).phrases.heads
     )
     heads = heads[(heads >= 0).all(axis=1)]
+    written = [line.split("\t") for line in (OWN / "fillers.tsv").read_text().splitlines()[1:]]
     for column, question in enumerate(SLOTS):
+        asked = [(np.where(np.arange(3) == column, -1, row), [row[column]], 1, "triples") for row in heads]
+        for *triple, answers in (row for row in written if row[column] == "_"):
+            nouns = [model.words.nouns.find(word) for word in answers.split()]
+            asked.append((model.reader(name).read([triple]).phrases.heads[0], nouns, FILLERS, "fillers.tsv"))
+        rows, answers, say, sets = zip(*asked, strict=True)
         stacks, chosen = [], []
-        for row in heads:
-            asked = np.where(np.arange(3) == column, -1, row)
-            cues = {
-                key: np.nan_to_num(cue, nan=-20)
-                for key, cue in model.method(name).evidence.of_fillers(asked[None], column).items()
-            }
-            options = np.argsort(-cues["implicit"] - 1e9 * (np.arange(len(cues["implicit"])) == row[column]))[:2000]
-            stacks.append(stacked(cues, cues["implicit"].shape)[options])
-            chosen.append(1.0 * (options == row[column]))
-        items = Choices(np.array(stacks), np.array(chosen), np.ones(len(chosen)), None, None)
+        for row, words in zip(rows, answers, strict=True):
+            cues = model.method(name).evidence.of_fillers(row[None], column)
+            cues = {key: np.nan_to_num(cue, nan=-20) for key, cue in cues.items()}
+            is_right = np.isin(np.arange(len(cues["implicit"])), [word for word in words if word is not None])
+            options = np.argsort(-cues["implicit"] - 1e9 * is_right)[:1500]
+            stacks.append(stacked(cues, is_right.shape)[options])
+            chosen.append(1.0 * is_right[options])
+        folds = folds_of(model, np.array(rows))
+        items = Choices(np.array(stacks), np.array(chosen), np.array(say, float), folds, np.array(sets))
+        if column == 2:
+            check_choices(question, items)
         found[question] = dict(zip(cues, fit_choices(items), strict=True))
 
 

@@ -90,7 +90,10 @@ class InformedEvidence(Evidence):
             )
         other = heads[0, 2 - column]
         topics = np.array([(other >= 0) * self.vectors[other], meanings[verb]]) @ self.vectors[: self.learned.n_nouns].T
-        return super().of_fillers(heads, column) | dict(zip(("nouns' topic", "verb topic"), topics, strict=True))
+        cues = super().of_fillers(heads, column)
+        # Where the other noun could fill this slot itself (cows are eaten), its topic holds its like, and not its food.
+        is_either = cues["fit"][self.counted(heads)[0, 2 - column]]
+        return cues | {"nouns' topic": topics[0], "topic of a rival": is_either * topics[0], "verb topic": topics[1]}
 
 
 class Informed(Sense):

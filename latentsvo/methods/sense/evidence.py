@@ -190,11 +190,15 @@ class Evidence:
         likeness = np.zeros(len(self._nouns) + 1)
         if other >= 0:
             (neighbours,), (likeness[neighbours],) = self.learned.shared(Neighbours).of(np.array([other]))
-        exact, alike = (
+        exact, alike, close = (
             np.bincount(own + 1, each, len(likeness))[1:]
-            for each in (counts * (others == other) * (other >= 0), np.sqrt(counts) * likeness[others])
+            for each in (counts * (others == other) * (other >= 0), *(np.sqrt(counts) * likeness[others] ** [[1], [3]]))
         )
-        return {"seen together": np.log1p(exact), "seen with its like": np.log1p(alike / 0.02)}
+        return {
+            "seen together": np.log1p(exact),
+            "seen with its like": np.log1p(alike / 0.02),
+            "seen with its closest": np.log1p(close / 0.02),
+        }
 
 
 def _shortfall(value: np.ndarray | float, enough: np.ndarray | float) -> np.ndarray:
