@@ -36,6 +36,13 @@ ENGLISH = "".join(
         clause("chef", "wants:want", "meal", 5),
         clause("WHO/PROPN", "release", "report", 2),
         clause("who/PRON", "paint", "it/PRON", 30),
+        clause("U.N./PROPN", "release", "report", 2),
+        clause("n", "cut", "c", 2),
+        clause("worker", "found:find", "log", 5),
+        clause("worker", "founded:found", "film"),
+        clause("child", "passed:pass", "meal", 2),
+        conllu("guest/NOUN/2/nsubj passed:pass/VERB/0/root by/ADP/2/compound:prt oven/NOUN/2/obj") * 2,
+        conllu("guest/NOUN/2/nsubj abided:abide/VERB/0/root by/ADP/4/case report/NOUN/2/obl") * 2,
         clause("guest", "re", "meal", 9),
         clause("guest", "-", "meal", 9),
         clause("painter", "mix", "colour", 3),
@@ -88,6 +95,21 @@ def scored(model, folder, *rows, method=None):
         ("meal|is cooked|by the chef", "chef|cook|meal", True),
         ("meal|was cooked|_", "_|cook|meal", True),
         ("chef|is cooking|meal", "chef|cook|meal", True),
+        ("chef/NNP|cooked/VBD|meals/NNS", "chef|cook|meal", False),
+        ("chef#n|cook::VERB|meal (n)", "chef|cook|meal", False),
+        ("WHO_PROPN|release-v|report-n", "WHO|release|report", False),
+        ("chef|cook|me\u00adal\u200b", "chef|cook|meal", False),
+        ("\uff43hef|cook|\ufb01lm", "chef|cook|film", False),
+        ("guest|abided by|report", "guest|abide by|report", False),
+        ("chef|cook|meal-A", "chef|cook|meal", True),
+        ("chef|cook|meal C", "chef|cook|meal", True),
+        ("the U.N.|release|report", "u.n.|release|report", True),
+        ("chef|relies heavily on|oven", "chef|rely on|oven", True),
+        ("plank|cut by|joiner", "joiner|cut|plank", True),
+        ("log|found by|worker", "worker|find|log", True),
+        ("meal|passed by|child", "child|pass|meal", True),
+        ("guest|passed by|oven", "guest|pass by|oven", True),
+        ("meal|was passed by|child", "child|pass|meal", True),
     ],
 )
 def test_a_triple_scores_as_what_it_means(english, tmp_path, typed, meant, is_shown):
@@ -101,6 +123,16 @@ def test_a_triple_scores_as_what_it_means(english, tmp_path, typed, meant, is_sh
 def test_a_name_is_no_pronoun(english):
     assert english.plausibility("WHO", "release", "report") != english.plausibility(None, "release", "report")
     assert np.isnan(english.plausibilities([("IT", "release", "report")])[0])
+
+
+@pytest.mark.parametrize("field", ["n/a", "\\N", "qqq (n)"])
+def test_a_stray_letter_is_not_the_noun(english, tmp_path, field):
+    assert scored(english, tmp_path, ("chef", "cook", field))["reason"][0] == f"unknown object: {field}"
+
+
+def test_a_table_of_triples_is_counted_without_classes(tmp_path):
+    (tmp_path / "a.csv").write_text("owl-n,give_up-v,vitamin-A\nOwl_NOUN,give up,vitamin-a\n")
+    assert triples_in(tmp_path / "a.csv") == [("owl", "give up", "vitamin-a", 2)]
 
 
 def test_a_single_query_says_what_it_dropped(english, caplog):
@@ -188,10 +220,10 @@ def test_other_languages_keep_their_marks_heads_and_letters(tmp_path):
     assert turkish.plausibility("İşçi", "gör", "Işık") == turkish.plausibility("işçi", "gör", "ışık")
 
 
-@pytest.mark.parametrize("pattern", ["{}_{}", "/c/en/{}", "{}|{}"])
+@pytest.mark.parametrize("pattern", ["{}_{}", "/c/en/{}", "/c/en/{}/{letter}", "{}|{}", "{}::{}"])
 def test_tagged_vectors_are_found(tmp_path, cli, pattern):
     words = [("cat", "NOUN"), ("dog", "NOUN"), ("chase", "VERB"), ("give_up", "VERB")]
-    labels = [pattern.format(*word) for word in words]
+    labels = [pattern.format(*word, letter=word[1][0].lower()) for word in words]
     Space(np.array([[1, 0.1], [0.9, 0.2], [0.1, 1], [0.5, 1]]), labels).export(tmp_path / "v.txt", "word2vec")
     found = cli("space", "neighbours", tmp_path / "v.txt", "cat", "--top", 1, "--format", "json")
     assert labels[1] in json.loads(found.out)[0].values()

@@ -8,6 +8,12 @@ from pathlib import Path
 FOLDER = Path(__file__).parents[1] / "data" / "english"
 FRAGMENTS = frozenset(["re", "co", "de", "pre", "non", "un", "ve", "ll", "gon", "wan", "na", "th", "st"])
 """What tokenizers leave of *re-open* or *gonna*."""
+PLAIN_PARTICIPLES = frozenset(
+    re.findall(r"\w+", "broadcast cast cut hit hurt let overcome put read run set shed shut split spread upset")
+)
+"""Participles that are spelled like their verb."""
+WITHOUT_PASSIVE = frozenset(["abide", "come", "get", "go", "live", "stand", "swear"])
+"""Verbs after which *by* brings no agent: *stood by a friend*."""
 
 _ENDINGS = {
     "noun": [(r"(.+[^s])s", r"\1"), (r"(.+(?:[sxzo]|[cs]h))es", r"\1"), (r"(.+[^aeiou])ies", r"\1y")],

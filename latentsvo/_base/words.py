@@ -13,9 +13,14 @@ SUFFIXES = {"noun": "-n", "verb": "-v", "adjective": "-j", "adverb": "-r"}
 """What follows a word in the labels of a Space, as in DISSECT: ``run-v``."""
 
 
-_TAGS = {"-n": "n noun propn nn nns", "-v": "v verb vb", "-j": "j a adj jj", "-r": "r adv rb"}
+_TAGS = {
+    "-n": "n noun propn nn nns nnp nnps",
+    "-v": "v verb vb vbd vbg vbn vbp vbz",
+    "-j": "j a adj jj jjr jjs",
+    "-r": "r adv rb",
+}
 _SUFFIX_OF_TAG = {tag: suffix for suffix, tags in _TAGS.items() for tag in tags.split()}
-_TAGGED = re.compile(rf"(.+)[-_/|.]({'|'.join(_SUFFIX_OF_TAG)})|/c/\w+/([^/]+)(?:/([nvar]))?")
+_TAGGED = re.compile(rf"/c/\w+/([^/]+)(?:/([nvar]))?|(.+?)(?:[-_/|.#]|::?| ?\()((?ai:{'|'.join(_SUFFIX_OF_TAG)}))\)?")
 
 
 def fold(word: str) -> str:
@@ -29,10 +34,16 @@ def label(lemma: str, word_class: str) -> str:
 
 
 def split_class(word: str) -> tuple[str, str]:
-    """A folded word without its class, and that as one of SUFFIXES or "": ``cat-n``, ``cat_noun``, ``/c/en/cat``."""
+    """A word without its class, and that as one of SUFFIXES or "": ``cat-n``, ``cat_NOUN``, ``/c/en/cat``."""
     if not (match := _TAGGED.fullmatch(word)):
         return word, ""
-    return match[1] or match[3], _SUFFIX_OF_TAG.get(match[2] or match[4], "")
+    return match[1] or match[3], _SUFFIX_OF_TAG.get((match[2] or match[4] or "").lower(), "")
+
+
+def in_slot(word: str, is_verb: bool) -> str:
+    """A word without a class that only repeats what its slot says. *Vitamin-A* is no adjective, and stays whole."""
+    bare, suffix = split_class(word)
+    return bare if suffix in ("", SUFFIXES["verb" if is_verb else "noun"]) else word
 
 
 def keyword(name: str) -> str:

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from latentsvo._base.errors import InputError
 from latentsvo._base.languages import Language, language_of
-from latentsvo._base.words import SLOTS
+from latentsvo._base.words import SLOTS, in_slot
 from latentsvo.corpus.digest import WORD_CLASSES, Digest, word_classes
 from latentsvo.corpus.first_pass import check_corpus, digests_folder, read_corpus
 from latentsvo.corpus.grammar.analysis import fold_all
@@ -68,13 +68,18 @@ def triples_of_counts(counts: Counts) -> pa.Table:
     return pa.table({"subject": subjects, "verb": verbs, "object": objects, "count": clauses.counts})
 
 
+def _without_classes(words: pa.ChunkedArray, is_verb: bool) -> pa.StringArray:
+    coded = words.combine_chunks().dictionary_encode()
+    return pa.array([in_slot(word, is_verb) for word in coded.dictionary.to_pylist()], pa.string()).take(coded.indices)
+
+
 def triples_of_tables(files: list[Path], read: ReadSettings) -> pa.Table:
     """The distinct rows of tables of triples, in the spelling under which words are counted. An open slot is null."""
     language = language_of(read.language)
 
     def folded(file: Path) -> pa.Table:
         table = read_triples(file, read.columns)
-        words = {slot: fold_all(table[slot].combine_chunks(), language) for slot in SLOTS}
+        words = {slot: fold_all(_without_classes(table[slot], slot == "verb"), language) for slot in SLOTS}
         return pa.table(words | {"verb": pc.replace_substring(words["verb"], "_", " "), "count": table["count"]})
 
     table = _in_one_spelling(sum_by(map(folded, files), list(SLOTS)), language)

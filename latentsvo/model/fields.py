@@ -5,7 +5,8 @@ import unicodedata
 from collections.abc import Callable
 from typing import NamedTuple
 
-from latentsvo._base.words import split_class
+from latentsvo._base import english
+from latentsvo._base.words import in_slot, split_class
 from latentsvo.counts.vocabulary import Vocabularies, Vocabulary
 from latentsvo.methods.protocol import OPEN, UNKNOWN
 
@@ -39,15 +40,16 @@ class FieldReader:
         """With `has_names`, a word in capitals is a name and never a pronoun: *US*, *WHO*."""
         if field is None or is_blank(field):
             return Field({OPEN: 1})
-        whole, (lemma, suffix) = " ".join(field.split()), split_class(self._language.fold(field))
-        classless = lemma if suffix or whole.startswith("/") else whole
-        for spelling in dict.fromkeys([whole, classless, classless.replace("_", " "), whole.replace("-", "")]):
+        whole = " ".join(re.sub("[\u00ad\u200b\u2060\ufeff]", "", field).split())  # these are invisible
+        classless = in_slot(whole, is_verb)
+        others = classless.replace("_", " "), whole.replace("-", ""), unicodedata.normalize("NFKC", whole)
+        for spelling in dict.fromkeys([whole, classless, *others]):
             found = self._verb(spelling) if is_verb else self._noun(spelling, has_names)
-            if UNKNOWN not in found:
+            if UNKNOWN not in found and not (is_verb and self._may_be_passive(spelling)):
                 ending = spelling.partition(" ")[0].lower()
                 is_plain = OPEN not in found and (is_verb or max(found) < len(self._nouns))
                 return Field(found, is_plain, is_participle=is_verb and self._is_participle(ending))
-        words = _words(classless)
+        words = self._words(split_class(whole)[0])
         if not 0 < len(words) <= MAX_WORDS:
             return Field({UNKNOWN: 1})
         return (
@@ -58,6 +60,21 @@ class FieldReader:
         """The verb that this one makes with a particle or preposition, if the model has it."""
         lemma = self._verbs.words[verb]
         return self._verbs.find(preposition + lemma if self._language.is_prefixing else f"{lemma} {preposition}")
+
+    def _words(self, field: str) -> list[str]:
+        """Runs of letters, digits and combining marks, without a class or an English possessive. *U.S.* stays whole."""
+        words = []
+        for piece in re.sub(r"['’][sS]\b", "", field).split():
+            bare = split_class(piece)[0]
+            kept = (each if unicodedata.category(each)[0] in "LMN" or each in "\u200c\u200d" else " " for each in bare)
+            runs = "".join(kept).split()
+            words += [bare] if len(runs) > 1 and bare in self._nouns else runs
+        return words
+
+    def _may_be_passive(self, phrase: str) -> bool:
+        """*Passed by* may be, though a model has the verb *pass by*."""
+        words = self._language.fold(phrase).split()
+        return len(words) > 1 and words[-1] in self._language.agents.split() and self._is_participle(words[0])
 
     def _verb(self, word: str) -> dict[int, int]:
         return self._verbs.readings(word) or {UNKNOWN: 1}
@@ -87,14 +104,17 @@ class FieldReader:
         if head is None or self._hides_a_verb(words[head:stop]):
             return Field({UNKNOWN: 1})
         readings, end = self._verb(words[head]), head + 1
+        start = stop if all(word.endswith("ly") for word in words[end:stop]) else end  # "relies heavily on"
         for size in (1, 2):
-            tail = words[head + 1 : head + 1 + size]
+            tail = words[start : start + size]
+            if self._may_be_passive(" ".join([words[head], *tail])):
+                break
             joined = {
                 self.with_preposition(verb, " ".join(tail)): weight for verb, weight in self._verb(words[head]).items()
             }
             if len(tail) == size and (found := {verb: weight for verb, weight in joined.items() if verb is not None}):
-                readings, end = found, head + 1 + size
-        rest = words[:head] + words[end:]
+                readings, end = found, start + size
+        rest = words[:head] + words[head + 1 : min(start, end)] + words[end:]
         is_participle = self._is_participle(words[head])
         has_auxiliary = any(word in passives for word in words[:head][-2:]) and not words[head].endswith("ing")
         has_auxiliary &= not any(word in infinitives for word in words[:head][-1:])
@@ -110,7 +130,11 @@ class FieldReader:
         )
 
     def _is_participle(self, word: str) -> bool:
-        return self._language.is_english and word not in self._verbs.numbers and not word.endswith(("s", "ing"))
+        """Whether an English form can be that of a passive: *cooked*, *found*, *cut*."""
+        lemmas = {self._verbs.words[number] for number in self._verbs.readings(word)}
+        is_past = bool(lemmas - {word, english.other_spelling(word)}) and not word.endswith(("s", "ing"))
+        is_participle = (is_past or word in english.PLAIN_PARTICIPLES) and not lemmas & english.WITHOUT_PASSIVE
+        return self._language.is_english and is_participle
 
     def _noun_phrase(self, typed: list[str], has_names: bool) -> Field:
         """The head is the last noun (tea *cup* of china), or the first, before any preposition or conjunction."""
@@ -135,6 +159,10 @@ class FieldReader:
             ] or places
         elif UNKNOWN in readings[places[-1]] and words[places[-1]] in self._adjectives:
             places = places[:-1] or places
+        if self._language.is_english:  # a letter is no head: "vitamin C", "n/a"
+            places = [place for place in places if len(words[place]) > 1 or OPEN in readings[place]]
+        if not places:
+            return Field({UNKNOWN: 1})
         head = places[0 if self._language.is_head_first else -1]
         return Field(readings[head], False, self._rows(words[:head] + words[head + 1 :]), words[0] * start)
 
@@ -153,12 +181,3 @@ class FieldReader:
             if best <= 2 and (number := self._classes[best].find(word)) is not None:
                 rows.append(sum(map(len, self._classes[:best])) + number)
         return tuple(rows)
-
-
-def _words(field: str) -> list[str]:
-    """Runs of letters, digits and combining marks, without an English possessive."""
-    kept = (
-        each if unicodedata.category(each)[0] in "LMN" or each in "\u200c\u200d" else " "
-        for each in re.sub(r"['’][sS]\b", "", field)
-    )
-    return "".join(kept).split()

@@ -17,6 +17,8 @@ _PRIOR_POWER = 0.3
 """How much the commonness of a form's readings counts, beside the log-odds of the triples that they make."""
 _KEPT_FIELDS = 1 << 18
 
+_Fields = tuple[Field, Field, Field]
+
 
 class Readings(NamedTuple):
     """How some triples were read."""
@@ -68,41 +70,51 @@ class Reader:
             unknown[row] = [UNKNOWN in field.readings for field in fields]
             altered[row] = not all(field.is_plain and len(field.readings) == 1 for field in fields)
             others[row] = self._as_active(*fields)
+        chosen: list[_Fields] = []
+        if others:
+            heads[list(others)], chosen = self._choose(list(others.values()))
         modifiers = np.full(
-            (len(triples), 3, max((len(f.modifiers) for each in others.values() for f in each), default=0)), OPEN
+            (len(triples), 3, max((len(f.modifiers) for each in chosen for f in each), default=0)), OPEN
         )
-        for row, active in others.items():
+        for row, active in zip(others, chosen, strict=True):
             for column, field in enumerate(active):
                 modifiers[row, column, : len(field.modifiers)] = field.modifiers
-        if others:
-            heads[list(others)] = self._choose(list(others.values()))
         return Readings(Phrases(heads, modifiers), unknown, altered)
 
-    def _as_active(self, subject: Field, verb: Field, object_: Field) -> tuple[Field, Field, Field]:
-        """A passive turned round, and a preposition in front of the object given to its verb."""
-        preposition, is_open = verb.preposition or object_.preposition, Field({OPEN: 1})
-        if preposition in self._agents and (verb.has_passive_auxiliary or verb.is_participle):
-            return object_, verb, subject
-        if (
-            verb.has_passive_auxiliary and self._words.verbs.language.is_english
-        ):  # "she was given a book" keeps its object
-            return is_open, verb, subject if preposition or OPEN in object_.readings else object_
-        if object_.preposition and min(verb.readings) >= 0:
-            joined = {self._fields.with_preposition(each, preposition): n for each, n in verb.readings.items()}
-            verb = verb._replace(readings={each: n for each, n in joined.items() if each is not None} or verb.readings)
-        return subject, verb, object_
+    def _as_active(self, subject: Field, verb: Field, object_: Field) -> list[_Fields]:
+        """A passive turned round, and a preposition in front of the object given to its verb.
 
-    def _choose(self, triples: list[tuple[Field, Field, Field]]) -> np.ndarray:
+        *Passed by* can be either, and gives both.
+        """
+        preposition, is_open = verb.preposition or object_.preposition, Field({OPEN: 1})
+        pairs = verb.readings.items() if preposition and min(verb.readings) >= 0 else ()
+        joined = {
+            both: n for each, n in pairs if (both := self._fields.with_preposition(each, preposition)) is not None
+        }
+        with_preposition = [(subject, verb._replace(readings=joined), object_)] if joined else []
+        if preposition in self._agents and (verb.has_passive_auxiliary or verb.is_participle):
+            return [(object_, verb, subject), *([] if verb.has_passive_auxiliary else with_preposition)]
+        if verb.has_passive_auxiliary and self._words.verbs.language.is_english:
+            # "She was given a book" keeps its object.
+            return [(is_open, verb, subject if preposition or OPEN in object_.readings else object_)]
+        return with_preposition if joined and object_.preposition else [(subject, verb, object_)]
+
+    def _choose(self, triples: list[list[_Fields]]) -> tuple[np.ndarray, list[_Fields]]:
         """The likeliest reading of each: *police found body* has *find*, and *monk found abbey* has *found*."""
-        choices = [list(product(*(field.readings.items() for field in fields))) for fields in triples]
-        rows = np.repeat(np.arange(len(triples)), list(map(len, choices)))
-        heads, weights = np.array([choice for each in choices for choice in each]).transpose(2, 0, 1)
+        choices = [
+            (row, fields, choice)
+            for row, ways in enumerate(triples)
+            for fields in ways
+            for choice in product(*(field.readings.items() for field in fields))
+        ]
+        rows = np.array([row for row, _, _ in choices])
+        heads, weights = np.array([choice for _, _, choice in choices]).transpose(2, 0, 1)
         scores = _PRIOR_POWER * np.log(weights).sum(axis=1)
         is_open = (np.bincount(rows)[rows] > 1) & (heads[:, 1] >= 0) & (heads[:, [0, 2]] >= 0).any(axis=1)
         if is_open.any():
             scores[is_open] += np.nan_to_num(self._log_odds(Phrases.of(*np.maximum(heads[is_open], OPEN).T)), nan=-1e9)
-        order = np.lexsort((-scores, rows))
-        return heads[order[np.searchsorted(rows, np.arange(len(triples)))]]
+        best = np.lexsort((-scores, rows))[np.searchsorted(rows, np.arange(len(triples)))]
+        return heads[best], [choices[at][1] for at in best.tolist()]
 
     def spelt(self, phrases: Phrases, row: int = 0, with_modifiers: bool = False) -> str:
         """A phrase in words, with ``_`` for an open slot."""
