@@ -38,6 +38,8 @@ def test_an_unknown_order_of_columns_is_refused(tmp_path):
     ("sentence", "message"),
     [
         ("owl/NOUN/2/k1 hunt/VERB/0/main vole/NOUN/2/k2", "b.conllu has relations such as k1"),
+        ("the/DET/2/det owl/NOUN/3/subj hunt/VERB/0/root a/DET/5/det vole/NOUN/3/comp:obj", "such as det, subj"),
+        ("owl/NOUN/2/Sb hunt/VERB/0/Pred vole/NOUN/2/Obj often/ADV/2/Adv", "such as sb, pred"),
         ("owl/_/2/nsubj hunt/_/0/root", "b.conllu has no universal tags"),
         ("owl/NOUN/_/_ hunt/VERB/_/_", "b.conllu has no dependencies"),
     ],

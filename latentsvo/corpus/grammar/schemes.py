@@ -76,7 +76,8 @@ _RELATIONS = {
     }.items()
     for name in names.split()
 }
-_IN_ALL = {"root", "punct", "dep", "_", ""}
+_IN_ALL = {"root", "punct", "dep", "_", "", "--"}
+_SUBJECTS = {"nsubj", "nsubjpass", "sb", "sbj"}
 
 
 def relation_of(name: str) -> int:
@@ -86,14 +87,18 @@ def relation_of(name: str) -> int:
 
 
 def scheme_of(labels: Iterable[str], source: object) -> str:
-    """The scheme that has most of these labels. If none has half of them, `source` is refused."""
+    """The scheme that has most of these labels. `source` is refused if that lacks half of them.
+
+    Schemes share many labels, so it is also refused if some are unknown and none is the scheme's subject.
+    """
     seen: Counter[str] = Counter()
     for name, count in Counter(labels).items():
         seen[_main_type(name.strip().lower())] += count
     seen -= Counter({name: seen[name] for name in _IN_ALL})
     known = {name: sum(seen[label] for label in set(scheme.labels.split())) for name, scheme in SCHEMES.items()}
     best = max(known, key=known.__getitem__)
-    if 2 * known[best] < seen.total():
+    has_subject = bool(_SUBJECTS.intersection(seen, SCHEMES[best].labels.split()))
+    if (2 if has_subject else 1) * known[best] < seen.total():
         raise InputError(
             f"{source} has relations such as {', '.join(name for name, _ in seen.most_common(4))}, of a scheme that "
             f"is not known. Parse the text with one of these: {', '.join(SCHEMES)}."
