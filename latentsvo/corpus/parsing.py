@@ -6,6 +6,8 @@ from functools import partial
 from pathlib import Path
 
 from latentsvo._base import progress
+from latentsvo._base.errors import InputError
+from latentsvo._base.languages import language_of
 from latentsvo.corpus.first_pass import PARSE_SUFFIX, hashed_name
 from latentsvo.corpus.readers import text
 from latentsvo.corpus.readers.documents import documents
@@ -26,6 +28,11 @@ def parse_raw_text(files: dict[Path, Format], folder: Path, runner: Runner, read
     raw = [file for file, format in files.items() if format.is_raw]
     if not raw:
         return []
+    if not read.spacy_model and not language_of(read.language).is_english:
+        raise InputError(
+            f"{raw[0]} is raw text, and the default parser is for English. With --language {read.language}, name a "
+            "--spacy-model for that language."
+        )
     model = text.model_name(read.spacy_model)
     version, is_word = text.model_version(model), partial(text.is_word, model)
     # Parsing takes so much longer than reading that the text is read here, and only whole passages are sent out.

@@ -16,6 +16,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
@@ -26,12 +27,15 @@ from latentsvo.files.columns import Columns, Layout, column_key, parse_columns
 from latentsvo.files.headers import SEPARATORS, Shape, find_shape, line_error
 from latentsvo.files.opening import StrPath, reading, suffix, text_blocks
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 MAX_LINE_LENGTH = 100_000
 """Characters in a line. A longer one is refused without reading on."""
 
 _HEAD = 100  # filled lines that are searched for the header, and that settle the separator
 _HEAD_LENGTH = 5 * MAX_LINE_LENGTH  # and their characters at most, as each is split in every way
-_MISSING = ["NA", "None", "NaN", "NULL", "N/A", "#N/A", "-"]
+_MISSING = ["NA", "None", "NaN", "NULL", "N/A", "#N/A", "<NA>", "-"]
 _NUMBER = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
 _NO_NUMBER = ["", "_", *map(str.lower, _MISSING)]
 _THOUSANDS = r"^[+−-]?[1-9]\d?\d?[{marks}]\d\d\d$"
@@ -74,7 +78,7 @@ class Table:
         return self.column(name)
 
     def missing(self, name: str) -> np.ndarray:
-        """Where a cell is exactly ``NA``, ``None``, ``NaN``, ``NULL``, ``N/A``, ``#N/A`` or ``-``."""
+        """Where a cell is exactly ``NA``, ``None``, ``NaN``, ``NULL``, ``N/A``, ``#N/A``, ``<NA>`` or ``-``."""
         return np.asarray(pc.is_in(self.column(name), pa.array(_MISSING)))
 
     def text(self, name: str) -> pa.ChunkedArray:
@@ -180,14 +184,19 @@ def read_table(path: StrPath, *layouts: Layout, columns: Columns | None = None) 
     return table
 
 
-def _sheet(path: str) -> str:
-    """A workbook's first sheet as tab-separated text, with a line for each of its rows."""
+def read_sheet(path: StrPath) -> "pd.DataFrame":
+    """The cells of a workbook's first sheet, as text."""
     import pandas as pd
 
     with reading(path) as stream, pd.ExcelFile(stream, engine="openpyxl") as book:
         if len(book.sheet_names) > 1:
             logger.warning("%s: only the first sheet, %s, is read.", path, book.sheet_names[0])
-        sheet = pd.read_excel(book, header=None, dtype=str, na_filter=False).replace(r"[\r\n]+", " ", regex=True)
+        return pd.read_excel(book, header=None, dtype=str, na_filter=False)
+
+
+def _sheet(path: str) -> str:
+    """A workbook's first sheet as tab-separated text, with a line for each of its rows."""
+    sheet = read_sheet(path).replace(r"[\r\n]+", " ", regex=True)
     return sheet.to_csv(sep="\t", header=False, index=False, lineterminator="\n")
 
 

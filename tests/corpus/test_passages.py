@@ -60,6 +60,8 @@ def test_a_title_and_invisible_characters():
         ("The ofﬁce shut in 1914–18…", "The office shut in 1914-18..."),
         ("The commit-\ntee met.", "The committee met."),
         ("The commit\u00ad\ntee met.", "The committee met."),
+        ("The commit¬\ntee⸺all ten⸺met.", "The committee -- all ten -- met."),
+        ("The board[2] sold the mill.[14][15]", "The board sold the mill."),
         ("The com-\nmit-\ntee met.", "The committee met."),
         ("The car-\npet burned.", "The carpet burned."),
         ("A well-\nknown x-\nray.", "A well-known x-ray."),

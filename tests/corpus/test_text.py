@@ -5,6 +5,7 @@ import json
 import shutil
 import textwrap
 
+import pandas as pd
 import pytest
 from counted import contents, triples_in
 
@@ -12,6 +13,7 @@ import latentsvo
 from latentsvo import InputError
 from latentsvo.corpus import parsing, pipeline
 from latentsvo.corpus.readers import text
+from latentsvo.corpus.readers.documents import documents
 from latentsvo.corpus.readers.formats import Format, find_files
 
 PROSE = "Cats chase mice. Owls eat voles.\n"
@@ -136,6 +138,29 @@ def test_a_column_that_cannot_be_read_is_refused(name, content, message, tiny, t
     (tmp_path / name).write_text(content)
     with pytest.raises(InputError, match=message):
         latentsvo.count(tmp_path / name, spacy_model=tiny, text_column="body")
+
+
+def test_a_column_of_a_workbook_is_the_text(tiny, tmp_path):
+    texts = pd.DataFrame({"Full Text": ["Cats chase\nmice.", None, "Owls eat voles."], "id": [1, 2, 3]})
+    texts.to_excel(tmp_path / "a.xlsx", index=False)
+    assert triples_in(tmp_path / "a.xlsx", spacy_model=tiny, text_column="full text") == BOTH
+    with pytest.raises(InputError, match="no column 'body'; its first line names 'Full Text', 'id'"):
+        latentsvo.count(tmp_path / "a.xlsx", spacy_model=tiny, text_column="body")
+    pd.DataFrame({"text": ["# A title\n\nIts text."]}).to_excel(tmp_path / "a.xlsx", index=False)
+    assert list(documents(tmp_path / "a.xlsx", Format.TEXT_TABLE, "text")) == [["# A title", "", "Its text."]]
+
+
+def test_another_language_is_not_given_to_the_english_parser(tmp_path):
+    (tmp_path / "a.txt").write_text("Die Eule fängt eine Maus.\n", encoding="utf-8")
+    with pytest.raises(InputError, match="With --language de, name a --spacy-model"):
+        latentsvo.count(tmp_path, language="de")
+
+
+def test_german_text(tmp_path):
+    pytest.importorskip("de_core_news_sm")
+    (tmp_path / "a.txt").write_text("Der Bauer verkauft das Pferd. Der Mann macht die Tür auf.\n", encoding="utf-8")
+    expected = [("bauer", "verkaufen", "pferd", 1), ("mann", "aufmachen", "tür", 1)]
+    assert triples_in(tmp_path, spacy_model="de_core_news_sm") == expected
 
 
 def test_a_parse_is_not_resumed_for_another_column(tiny, tmp_path, monkeypatch):

@@ -2,7 +2,6 @@
 
 import csv
 import json
-import re
 from collections import deque
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -11,7 +10,7 @@ from latentsvo._base.errors import InputError, excerpt
 from latentsvo.corpus.readers.blocks import MAX_SENTENCE_BYTES
 from latentsvo.corpus.readers.formats import Format
 from latentsvo.files.opening import suffix, text_blocks
-from latentsvo.files.tables import Layout, read_table
+from latentsvo.files.tables import read_sheet
 
 
 def documents(path: Path, format: Format, column: str | None) -> Iterator[Iterable[str]]:
@@ -21,8 +20,9 @@ def documents(path: Path, format: Format, column: str | None) -> Iterator[Iterab
     if format is Format.JSON_LINES or not column:
         return map(str.splitlines, _records(path, column))
     if suffix(path) == ".xlsx":
-        name = re.sub(r"_(?=\d)", "", re.sub(r"[\s_-]+", "_", column.casefold()))  # as a layout spells it
-        return map(str.splitlines, read_table(path, Layout((name,), headerless=False)).column(name).to_pylist())
+        header, *rows = [row for row in read_sheet(path).to_numpy().tolist() if any(row)] or [[]]
+        place = _place(path, column, {"": header})[1]
+        return (row[place].splitlines() for row in rows)
     return map(str.splitlines, _cells(path, column))
 
 
@@ -53,15 +53,21 @@ def _cells(path: Path, column: str) -> Iterator[str]:
     """A column of CSV or TSV. The whole file is checked first, which is quick beside parsing it."""
     csv.field_size_limit(max(csv.field_size_limit(), MAX_SENTENCE_BYTES))
     header = next(filter(str.strip, _lines(path)), "")
-    split = {mark: [name.strip() for name in next(csv.reader([header], delimiter=mark))] for mark in "\t,;|"}
+    split = {mark: next(csv.reader([header], delimiter=mark)) for mark in "\t,;|"}
+    mark, place = _place(path, column, split)
+    width = len(split[mark])
+    return (row[place] for row in _rows(path, mark, _quoting(path, mark, width), width))
+
+
+def _place(path: Path, column: str, split: dict[str, list[str]]) -> tuple[str, int]:
+    """From the header as each separator splits it: the separator that shows `column`, and its place."""
     for spell in (str, str.casefold):
         for mark, names in split.items():
-            places = [at for at, name in enumerate(names) if spell(name) == spell(column)]
+            places = [at for at, name in enumerate(names) if spell(name.strip()) == spell(column)]
             if len(places) > 1:
                 raise InputError(f"{path} has two columns named {column!r}. Rename one.")
             if places:
-                quoting = _quoting(path, mark, len(names))
-                return (row[places[0]] for row in _rows(path, mark, quoting, len(names)))
+                return mark, places[0]
     found = ", ".join(map(excerpt, max(split.values(), key=len)[:50])) or "none"
     raise InputError(f"{path} has no column {column!r}; its first line names {found}. Give one as --text-column.")
 

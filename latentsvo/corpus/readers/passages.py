@@ -55,9 +55,10 @@ _SPELLINGS = [
     for pattern, plain in [
         (r"(?<=\w)[`´ʼ′](?=(s|t|d|m|ve|ll|re)\b)", "'"),
         (r"``|''", '"'),
+        (r"(?<=\S)\[\d{1,3}\]", ""),  # the mark of a footnote
         (r"(?<![\w*])[_*]++(?=\S)|(?<=[^\s_*])[_*]++(?!\w)", ""),  # emphasis; snake_case stays
         (r"(?<=\d)–(?=\d)|(?<=[a-z])–(?=[A-Z])", "-"),
-        (r" ?(--+|[–—―]+) ?|(?<=\D) - ", " -- "),
+        (r" ?(--+|[–—―⸺]+) ?|(?<=\D) - ", " -- "),
         (r"""(^|[.!?]["']?) -- (?=["']?[A-Z])""", r"\1 "),  # a dash between two sentences belongs to neither
     ]
 ]
@@ -81,7 +82,7 @@ def passages(lines: Iterable[str], is_word: IsWord) -> Iterator[str]:
 def _sections(lines: Iterable[str]) -> Iterator[list[str]]:
     section: list[str] = []
     for raw_line in lines:
-        line = " ".join(_INVISIBLE.sub("", raw_line).split())
+        line = " ".join(_INVISIBLE.sub("", raw_line.replace("¬", "\u00ad")).split())  # scanned books divide so
         section.append("" if _RULE.fullmatch(line) else line)
         size = len(section) // _SECTION
         if (size and not line) or (size >= 5 and _is_closed(line)) or size >= 20:
