@@ -45,7 +45,7 @@ _ORDER = (
     "substitute",
 )
 _REMEDY = "Name the columns with --columns, as in subject=agent,verb=action,object=patient,rating=mean."
-_ROLE_NAMES = r"(?i)^(agent|patient|theme|instrument|location|n?subj(ect)?|d?obj(ect)?|arg\d)$"
+_ROLE_NAMES = r"(?i)^(ag(ent)?|pat(ient)?|theme|instrument|location|n?subj(ect)?|d?obj(ect)?|arg\d|a[01]|[so])$"
 
 
 def read_registered(path: StrPath, dataset: Dataset) -> Table:

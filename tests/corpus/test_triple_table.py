@@ -43,6 +43,13 @@ def test_a_row_needs_a_verb(read):
         read("a,b,c\na,,c\n")
 
 
+@pytest.mark.parametrize("name", ["x", "No.", "#", "times per year"])
+def test_a_name_that_could_number_the_rows_hides_no_counts(read, name):
+    with pytest.raises(InputError, match="holds whole numbers"):
+        read(f"subject,verb,object,{name}\nowl,hunt,vole,40\nfox,dig,den,7\n")
+    assert read("No.,subject,verb,object\n9,owl,hunt,vole\n10,fox,dig,den\n")["count"].to_pylist() == [1, 1]
+
+
 def test_counts_under_another_name_are_not_dropped(read):
     with pytest.raises(InputError, match="'times' holds whole numbers"):
         read("subject,verb,object,times\ncat,chase,mouse,4\n")
@@ -70,6 +77,7 @@ def test_counts_under_any_name_are_read_or_refused(read, text):
         'id,text,label\n1,The bus came late.,bad\n2,"Our room, at least, was warm.",good\n',
         "nr;review;stars\n1;The bus came late.;2\n",
         "ann,The bus came late.,bad\nbob,Our room was warm.,good\n",
+        "title,body,mood\nlate,the bus never turned up,bad\nwarm,our room had a stove,good\n",
         "0.5\t1.5\t2\n3\t4\t5\n",
         "    500 owl hunt vole\n      3 fox dig den\n",
     ],

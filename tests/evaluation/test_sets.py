@@ -153,7 +153,7 @@ def test_bare_pairs_like_simverb_are_verbs(read, header):
 
 
 @pytest.mark.parametrize("like", [None, "sp10k:object"])
-@pytest.mark.parametrize(("name", "roles"), [("role", "ab"), ("as", ["Agent", "Patient"])])
+@pytest.mark.parametrize(("name", "roles"), [("role", "ab"), ("as", ["Agent", "Patient"]), ("type", "SO")])
 def test_ratings_in_two_roles_are_not_averaged(read, like, name, roles):
     with pytest.raises(InputError, match=f"'{name}' gives the nouns several roles"):
         read(f"verb,noun,{name},rating\nride,mule,{roles[0]},1\nride,mule,{roles[1]},7\n", like)

@@ -2,6 +2,7 @@
 
 import logging
 import re
+from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
@@ -19,9 +20,11 @@ TRIPLES = Layout(
     remedy="Name the columns with --columns, as in subject=agent,verb=action,object=patient or "
     "count,subject,verb,object. If one of them holds text to parse, name it with --text-column.",
 )
-_NO_WORDS = {"numbers": r"^[+-]?\d[\d.,:/ -]*$", "sentences": r"\S \S+ .*[.!?]\W?$|[。！？]|(\S+ ){6}"}
+_NO_WORDS = {"numbers": r"^[+-]?\d[\d.,:/ -]*$", "sentences": r"\S \S+ .*[.!?]\W?$|[。！？]|(\S+ ){4}"}
 _WHOLE = r"^(0|[1-9]\d*([.,\pZ']\d\d\d)*)([.,]0+)?$|^[\d.]+[eE]\+?\d+$"
-_IDENTIFIER = r"(?i)(\b|_)(id|index|row|line|year|item|no|nr|rank|sentence)\.?$|^(column 1|unnamed: 0|#|x)$"
+_IDENTIFIER = r"(?i)(\b|_)(?<!per[ _])(id|index|row|line|year|item|rank|sentence)\.?$|^unnamed: 0$"
+_NUMBERING = r"(?i)(\b|_)(no|nr)\.?$|^(column 1|#|x)$"
+"""The names of a column that numbers the rows if it rises, and otherwise may count them."""
 
 logger = logging.getLogger(__name__)
 
@@ -77,7 +80,9 @@ def _refuse_other_content(table: Table) -> None:
 def _refuse_unnamed_counts(table: Table) -> None:
     """Counts under a name that we do not know must not silently become ones."""
     for name in table.unused():
-        if not re.search(_IDENTIFIER, name) and _mostly(table.cells[name], _WHOLE):
+        rises = all(a < b for a, b in pairwise((len(cell), cell) for cell in table.cells[name][:1000].to_pylist()))
+        is_label = re.search(_IDENTIFIER, name) or (rises and re.search(_NUMBERING, name))
+        if not is_label and _mostly(table.cells[name], _WHOLE):
             raise InputError(
                 f"{table.path}: no column is named count, and {name!r} holds whole numbers. "
                 f"Add count={name} to --columns if these are the counts, or count=_ to count each row once."
