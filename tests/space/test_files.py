@@ -184,10 +184,19 @@ def test_a_row_with_a_repeated_or_broken_label_is_left_out(tmp_path, caplog, fil
 
 @pytest.mark.parametrize(
     ("content", "rows"),
-    [("a,0,1\nb,1,0\n", ["a", "b"]), ("a,1,2,3\nb,1,0,0\n", ["a", "b"]), ("a,0,1,2\nb,1,0,0\n", ["b"])],
+    [
+        ("a,0,1\nb,1,0\n", ["a", "b"]),
+        ("a,1,2,3\nb,1,0,0\n", ["a", "b"]),
+        ("a,0,1,2\nb,1,0,0\n", ["b"]),
+        ("word,1,2\nb,1,0\n", ["b"]),
+    ],
 )
 def test_a_toy_vector_is_told_from_a_header(tmp_path, content, rows):
     assert load(tmp_path, {"v.csv": content}).rows == rows
+
+
+def test_a_control_character_as_the_label_leaves_a_text_file_text(tmp_path):
+    assert load(tmp_path, {"v": "1 1\n\x1f 2\n"}).matrix.tolist() == [[2]]
 
 
 @pytest.mark.parametrize(("row", "label"), [("a;b,1,2", "a;b"), ('"a;b",1,2', "a;b"), ("a,b;1;2", "a,b")])

@@ -55,7 +55,7 @@ def _matrix_file(path: Path, suffix: str) -> Path:
 
 def _is_binary(body: bytes, width: int, suffix: str) -> bool:
     """Whether what follows a word2vec header is binary. Text with a fault in it should still count as text."""
-    first_line = body.lstrip().partition(b"\n")[0].decode("latin-1").split()
+    first_line = [field.decode("latin-1") for field in body.lstrip().partition(b"\n")[0].split()]
     is_text_line = len(first_line) > width and all(map(text.is_number, first_line[-width:]))
     if suffix == ".bin":
         return not is_text_line or width == 1 or _CONTROL.search(body) is not None

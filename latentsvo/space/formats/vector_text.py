@@ -64,9 +64,11 @@ def numbers_columns(line: str, is_table: bool = False) -> bool:
     """Whether a line is ``word 0 1 2 ...``, as pandas writes it. A toy vector has another label, and is short."""
     label, *names = text.fields(line) or [""]
     from_zero, from_one = (names == [str(first + at) for at in range(len(names))] for first in (0, 1))
-    if from_zero and len(names) >= (1 if _NAME_OF_LABELS.fullmatch(label) else 3 if is_table else 10):
+    is_named = bool(_NAME_OF_LABELS.fullmatch(label))
+    if from_zero and len(names) >= (1 if is_named else 3 if is_table else 10):
         return True
-    return from_one and len(names) >= (1 if label == "0" else 10)  # 0 comes first if the labels have no name
+    # 0 comes first if the labels have no name.
+    return from_one and len(names) >= (1 if label == "0" or (is_named and is_table) else 10)
 
 
 def _rows(path: Path, may_have_names: bool) -> Iterator[text.Lines]:
