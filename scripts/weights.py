@@ -124,7 +124,7 @@ def paraphrases(model, name, found):
 
 
 def fillers(model, name, found, typicality):
-    """Words of everyday triples, and of some held-out ones, are to be told from the 1,500 best by the implicit model."""
+    """Words of everyday triples, and of some held-out ones, are told from the 1,500 best by the implicit model."""
     (typical,), (own,) = load_sets(typicality), load_sets(OWN / "substitutes.tsv")
     triples = [triple for triple, mean in zip(typical.sides[0], typical.measure.means, strict=True) if mean > 5.5]
     (turned,) = load_sets(OWN / "roles.tsv")

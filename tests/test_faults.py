@@ -17,7 +17,7 @@ from latentsvo import InputError
 from latentsvo._base import environment
 from latentsvo.evaluation import DatasetUnavailable, fetch
 from latentsvo.evaluation.registry import DataFile
-from latentsvo.files import storage
+from latentsvo.files import saving, storage
 from latentsvo.model import default
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="signals and resource limits are those of Linux")
@@ -31,7 +31,7 @@ def start(code, *arguments):
 
 
 def write(path, value):
-    storage.save(path, "model", {}, {"a": np.full(3, value), "b": np.full(3, value)})
+    saving.save(path, "model", {}, {"a": np.full(3, value), "b": np.full(3, value)})
 
 
 def read(path):
@@ -42,10 +42,10 @@ def read(path):
 KILLED_WRITER = """
 import itertools, os, sys
 import numpy as np
-from latentsvo.files import storage
+from latentsvo.files import saving, storage
 real, calls = getattr(os, sys.argv[2]), itertools.count()
 setattr(os, sys.argv[2], lambda *given: os.kill(os.getpid(), 9) if next(calls) == int(sys.argv[3]) else real(*given))
-storage.save(sys.argv[1], "model", {}, {"a": np.full(3, 2), "b": np.full(3, 2)})
+saving.save(sys.argv[1], "model", {}, {"a": np.full(3, 2), "b": np.full(3, 2)})
 """
 
 
@@ -70,9 +70,9 @@ def test_a_killed_writer_loses_nothing_and_the_next_one_clears_up(before, functi
 FULL_DISK = """
 import resource, sys
 import numpy as np
-from latentsvo.files import storage
+from latentsvo.files import saving, storage
 resource.setrlimit(resource.RLIMIT_FSIZE, (50_000, 50_000))
-storage.save(sys.argv[1], "model", {}, {"a": np.zeros(3), "b": np.zeros(100_000)})
+saving.save(sys.argv[1], "model", {}, {"a": np.zeros(3), "b": np.zeros(100_000)})
 """
 
 

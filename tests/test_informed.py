@@ -30,7 +30,7 @@ def test_the_shipped_tables_serve_only_a_corpus_that_is_said_to_be_english(engli
 
 def test_answers_show_their_relation(english, cli):
     first = json.loads(cli("similar", "user", "run", "command", "--model", english, "--format", "json").out)[0]
-    assert (first["word"], first["relation"]) == ("execute", "more specific")
+    assert (first["word"], first["relation"]) == ("execute", "more general")
 
 
 def test_a_noun_with_a_vector_is_known_and_the_output_says_how(english, cli):

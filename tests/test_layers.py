@@ -20,6 +20,7 @@ LAYERS = [
     "compose",
     "methods",
     "model evaluation",
+    "profiles",
     "tasks scoring plots",
     "cli",
     "__main__",

@@ -1,6 +1,10 @@
 import errno
 import json
 import os
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -8,13 +12,13 @@ import pytest
 
 import latentsvo
 from latentsvo import Counts, InputError
-from latentsvo.files import storage
+from latentsvo.files import checksums, saving, storage
 
 SAMPLES = Path(__file__).parent / "samples"
 
 
 def write(path, value):
-    storage.save(path, "model", {}, {"a": np.full(3, value), "b": np.full(3, value)})
+    saving.save(path, "model", {}, {"a": np.full(3, value), "b": np.full(3, value)})
 
 
 def read(path):
@@ -72,7 +76,8 @@ def edit_manifest(path, change):
 
 def plant_a_pickle(path):
     np.save(path / "a.npy", np.array([{}], object), allow_pickle=True)
-    edit_manifest(path, lambda manifest: manifest["files"]["a"].update(bytes=(path / "a.npy").stat().st_size))
+    entry = {"file": "a.npy", "bytes": (path / "a.npy").stat().st_size}
+    edit_manifest(path, lambda manifest: manifest["files"].update(a=entry))
 
 
 @pytest.mark.parametrize(
@@ -114,14 +119,14 @@ def test_format_1_still_opens():
 def test_two_writers_never_mix_their_files(exists, tmp_path, monkeypatch):
     if exists:
         (tmp_path / "m").mkdir()
-    publish = storage._publish
+    publish = saving._publish
 
     def overtaken(*arguments):
-        monkeypatch.setattr(storage, "_publish", publish)
+        monkeypatch.setattr(saving, "_publish", publish)
         write(tmp_path / "m", 2)
         publish(*arguments)
 
-    monkeypatch.setattr(storage, "_publish", overtaken)
+    monkeypatch.setattr(saving, "_publish", overtaken)
     with pytest.raises(InputError, match="Another command wrote"):
         write(tmp_path / "m", 1)
     assert read(tmp_path / "m") == (2, 2)
@@ -131,7 +136,7 @@ def test_two_writers_never_mix_their_files(exists, tmp_path, monkeypatch):
 def test_a_link_to_nowhere_is_refused_before_the_work(tmp_path):
     (tmp_path / "m").symlink_to(tmp_path / "gone")
     with pytest.raises(InputError, match="not a model folder"):
-        storage.check_target(tmp_path / "m", "model")
+        saving.check_target(tmp_path / "m", "model")
 
 
 def test_a_tilde_is_the_home_folder(tmp_path, monkeypatch):
@@ -140,10 +145,88 @@ def test_a_tilde_is_the_home_folder(tmp_path, monkeypatch):
     assert read("~/m") == read(tmp_path / "m") == (1, 1)
 
 
-def test_a_file_too_large_for_memory_is_not_called_damaged(tmp_path):
+def test_a_file_too_large_for_memory_is_not_called_damaged(tmp_path, monkeypatch):
     def no_room(file):
         raise OSError(errno.ENOMEM, "Cannot allocate memory")
 
     write(tmp_path / "m", 1)
-    with pytest.raises(MemoryError, match="does not fit"), storage.opened(tmp_path / "m", "model") as folder:
-        folder.read("a", no_room)
+    monkeypatch.setattr(storage, "mapped", no_room)
+    with pytest.raises(MemoryError, match="does not fit"):
+        read(tmp_path / "m")
+
+
+def flip(file, place):
+    """One bit, leaving the file's size and date as they were."""
+    state, content = file.stat(), bytearray(file.read_bytes())
+    content[place] ^= 2
+    file.write_bytes(content)
+    os.utime(file, ns=(state.st_atime_ns, state.st_mtime_ns))
+
+
+def test_every_flipped_bit_is_found(tmp_path):
+    write(tmp_path / "m", 1)
+    for place in range(152):
+        flip(tmp_path / "m" / "a.npy", place)
+        with pytest.raises(InputError, match=r"a\.npy is damaged"):
+            read(tmp_path / "m")
+        flip(tmp_path / "m" / "a.npy", place)
+    assert read(tmp_path / "m") == (1, 1)
+
+
+def test_a_large_file_is_checked_once_for_each_state(tmp_path, monkeypatch):
+    saving.save(tmp_path / "m", "model", {}, {"a": np.ones(200_000), "b": np.ones(200_000)})
+    checked, checksum = [], checksums.checksum
+    monkeypatch.setattr(checksums, "checksum", lambda content: checked.append(1) or checksum(content))
+    monkeypatch.setattr(checksums, "_SETTLED_NS", 0)
+    time.sleep(0.05)
+    assert read(tmp_path / "m") == read(tmp_path / "m") == (1, 1)
+    assert len(checked) == 2
+    flip(tmp_path / "m" / "b.npy", -1)
+    with pytest.raises(InputError, match=r"b\.npy is damaged"):
+        read(tmp_path / "m")
+
+
+def test_a_damaged_array_stops_only_the_methods_that_use_it(model, tmp_path):
+    model.save(tmp_path / "m")
+    flip(tmp_path / "m" / "implicit-verbs.npy", -1)
+    loaded = latentsvo.load(tmp_path / "m")
+    assert loaded.most_similar("user", "run", "job", method="latent")
+    with pytest.raises(InputError, match=r"implicit-verbs\.npy is damaged"):
+        loaded.plausibility("user", "run", "job")
+
+
+@pytest.mark.parametrize("calls", range(4))
+def test_a_killed_save_leaves_nothing_once_the_next_one_is_done(calls, tmp_path):
+    write(tmp_path / "m", 1)
+    code = f"""
+import os, sys, numpy
+from latentsvo.files import saving
+real, left = os.replace, iter(range({calls}))
+os.replace = lambda *paths: os._exit(9) if next(left, None) is None else real(*paths)
+saving._discard = lambda scratch: os._exit(9)
+saving.save(sys.argv[1], "model", {{}}, dict.fromkeys("ab", numpy.full(3, 2)))
+"""
+    assert subprocess.run([sys.executable, "-c", code, tmp_path / "m"], check=False).returncode == 9
+    assert read(tmp_path / "m") == ((2, 2) if calls == 3 else (1, 1))
+    write(tmp_path / "m", 3)
+    assert len(list(tmp_path.rglob("*"))) == 4
+
+
+def test_overlapping_saves_and_loads_see_whole_folders_and_leave_one(tmp_path):
+    write(tmp_path / "m", 0)
+    with ThreadPoolExecutor(3) as pool:
+        saves = [pool.submit(write, tmp_path / "m", value) for value in range(60)]
+        while not all(save.done() for save in saves):
+            assert len(set(read(tmp_path / "m"))) == 1
+        assert not any(save.exception() for save in saves)
+    assert len(list(tmp_path.rglob("*"))) == 4
+
+
+@pytest.mark.parametrize("code", [errno.ENOLCK, errno.EOPNOTSUPP, errno.ENOSYS])
+def test_a_file_system_without_locks_is_not_another_count(code, corpus, tmp_path, monkeypatch):
+    def unsupported(*arguments):
+        raise OSError(code, os.strerror(code))
+
+    monkeypatch.setattr(pytest.importorskip("fcntl"), "flock", unsupported)
+    counts = latentsvo.count(corpus, output=tmp_path / "c")
+    assert Counts.load(tmp_path / "c").summary() == counts.summary()

@@ -5,6 +5,7 @@ import errno
 import gc
 import io
 import os
+import signal
 import sys
 
 from latentsvo._base.errors import InputError
@@ -22,6 +23,7 @@ def main() -> None:
     # Searching the libraries' objects for garbage, as they load and at the exit, would add a third to a short count.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # so that temporary files are removed
     try:
         with output.reporting():
             build_app("".join(sys.argv[1:2]))(prog_name="latentsvo")

@@ -14,7 +14,7 @@ import typer
 
 from latentsvo._base.errors import InputError
 from latentsvo.cli.ini import apply_config
-from latentsvo.files import storage
+from latentsvo.files import saving
 
 if TYPE_CHECKING:
     from latentsvo import compose
@@ -147,7 +147,7 @@ def train_composition(
             model = (compose.FullAdditive if name is Trained.full_add else compose.LexicalFunction)(learner=learner)
 
         target = output / f"TRAINED_COMP_MODEL.{name}.{examples.name}"
-        storage.check_target(target, KIND)
+        saving.check_target(target, KIND)
         model.train(examples, _argument_spaces(arg_space), _open(phrase_space))
         _note_lambdas(model)
         model.save(target)
@@ -202,7 +202,7 @@ def apply_composition(
             model = compose.Multiplicative()
 
         target = output / f"COMPOSED_SS.{type(model).__name__}.{examples.name}"
-        storage.check_target(target, "space")
+        saving.check_target(target, "space")
         space = model.compose(examples, _argument_spaces(arg_space))
         space.save(target)
         logger.info("Wrote %s", target)

@@ -11,7 +11,7 @@ from latentsvo.cli import output
 from latentsvo.cli.options import Format, FormatOption, Inputs, with_settings
 from latentsvo.corpus.settings import ReadSettings
 from latentsvo.counts.settings import CountSettings
-from latentsvo.files import storage
+from latentsvo.files import saving
 from latentsvo.files.render import render_columns
 
 _ROWS_AT_ONCE = 100_000
@@ -45,7 +45,7 @@ def merge(
     target: Target,
 ) -> None:
     """Add up the Counts of separate corpora."""
-    storage.check_target(target, "counts")
+    saving.check_target(target, "counts")
     counts = latentsvo.merge(folders)
     counts.save(target)
     output.note(f"Wrote {target}: {counts.summary()}.")

@@ -15,7 +15,7 @@ from latentsvo.cli import output
 from latentsvo.cli.evaluate import show_evaluation
 from latentsvo.cli.options import Format, FormatOption, Inputs, MethodsOption, PlotOption, with_settings
 from latentsvo.corpus.settings import ReadSettings
-from latentsvo.files import storage
+from latentsvo.files import saving
 from latentsvo.files.render import render
 from latentsvo.methods.catalog import METHODS, PAPER_METHODS, canonical, needs_of
 from latentsvo.methods.settings import TrainSettings
@@ -48,7 +48,7 @@ def train(
     """
     read = ReadSettings.taken_from(options)
     settings = TrainSettings(**options)
-    storage.check_target(target, "model")
+    saving.check_target(target, "model")
     if plot:
         from latentsvo import plots
 
@@ -82,7 +82,7 @@ def run(
     read = ReadSettings.taken_from(options)
     settings = TrainSettings(**options)
     if target:
-        storage.check_target(target, "model")
+        saving.check_target(target, "model")
     from latentsvo.model.training import Trainer
 
     trainer = Trainer(inputs or None, methods, settings, vectors, read, device, lexicon)

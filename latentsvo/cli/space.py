@@ -10,7 +10,7 @@ import latentsvo
 from latentsvo._base.errors import InputError
 from latentsvo.cli import output
 from latentsvo.cli.options import Format, FormatOption
-from latentsvo.files import storage
+from latentsvo.files import saving
 from latentsvo.files.opening import as_paths, suffix
 
 space = typer.Typer(help="Build, search and export spaces of vectors.", no_args_is_help=True, rich_markup_mode=None)
@@ -79,7 +79,7 @@ def build(
     ]:
         if is_wrong:
             raise typer.BadParameter(message)
-    storage.check_target(target, "space")
+    saving.check_target(target, "space")
     paths, examples = as_paths(inputs or []), None
     if core and phrases:
         words = latentsvo.Space.load(core)

@@ -11,7 +11,7 @@ import typer
 from latentsvo._base.errors import InputError, check_choice
 from latentsvo.cli import output
 from latentsvo.cli.options import Format, FormatOption
-from latentsvo.files import storage
+from latentsvo.files import saving
 from latentsvo.files.render import render
 from latentsvo.tasks import published, settings
 
@@ -267,7 +267,7 @@ def _check_options(context: typer.Context, kind: str, *inputs: str) -> None:
         if not given.keys() & inputs:
             raise InputError(f"--load needs something to apply the model to: --{' or --'.join(inputs)}.")
     if "save" in given:
-        storage.check_target(context.params["save"], kind)
+        saving.check_target(context.params["save"], kind)
 
 
 def _changes(context: typer.Context, *names: str) -> dict[str, Any]:

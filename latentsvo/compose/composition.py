@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Self
 from latentsvo._base.errors import InputError
 from latentsvo.compose.phrase_list import PAIR, Examples
 from latentsvo.factorize.regression import Learner, learner_from
-from latentsvo.files import storage
+from latentsvo.files import saving
 from latentsvo.files.opening import StrPath
 from latentsvo.files.storage import Folder
 from latentsvo.space.labels import Axes
@@ -49,7 +49,7 @@ class Composition(ABC):
 
     @abstractmethod
     def _contents(self) -> dict[str, Any]:
-        """The parameters, as `storage.save` takes them."""
+        """The parameters, as `saving.save` takes them."""
 
     @classmethod
     @abstractmethod
@@ -60,7 +60,7 @@ class Composition(ABC):
         """Write a folder that `load_composition` and ``apply-composition --load_model`` open."""
         about = {"model": type(self).__name__, "learner": self.learner and asdict(self.learner)}
         columns = {"phrases": self.phrase_columns, "arguments": self.argument_columns}
-        storage.save(path, KIND, about, {**self._contents(), "columns": columns})
+        saving.save(path, KIND, about, {**self._contents(), "columns": columns})
 
     @classmethod
     def from_folder(cls, folder: Folder) -> Self:

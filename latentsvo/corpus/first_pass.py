@@ -19,7 +19,6 @@ from itertools import chain
 from pathlib import Path
 
 import pyarrow as pa
-from filelock import FileLock, Timeout
 
 from latentsvo import __version__
 from latentsvo._base import environment, progress
@@ -37,6 +36,7 @@ from latentsvo.corpus.readers.text import model_language
 from latentsvo.corpus.runners import Runner, require_shared
 from latentsvo.corpus.settings import ReadSettings
 from latentsvo.counts.counts import GRAMMAR, NO_DEPENDENCIES
+from latentsvo.files.locking import locked
 from latentsvo.files.opening import writing
 
 DIGESTS_FOLDER = ".latentsvo-parts"
@@ -57,19 +57,20 @@ def digests_folder(output: Path | None) -> Iterator[Path]:
         return
     folder, is_new = output.absolute() / DIGESTS_FOLDER, not output.exists()
     folder.mkdir(parents=True, exist_ok=True)
-    try:
-        lock = FileLock(folder / "lock").acquire(timeout=0)
-    except Timeout:
+
+    def refuse() -> None:
         raise InputError(f"Another count is writing {output}. Wait for it, or choose another path.") from None
-    finished = False
+
+    has_begun = finished = False
     try:
-        with lock:
+        with locked(folder / "lock", refuse):
+            has_begun = True
             yield folder
         finished = True
     finally:
-        if not finished and any(chain(folder.glob("*.arrow"), folder.glob(f"*{PARSE_SUFFIX}"))):
+        if has_begun and not finished and any(chain(folder.glob("*.arrow"), folder.glob(f"*{PARSE_SUFFIX}"))):
             _log.warning("What was read is kept in %s. The same command resumes from there.", output / DIGESTS_FOLDER)
-        else:
+        elif has_begun:
             shutil.rmtree(folder, ignore_errors=True)
             if is_new and not finished:
                 with suppress(OSError):

@@ -26,7 +26,7 @@ from latentsvo.counts.counts import GRAMMAR, Counts
 from latentsvo.counts.from_triples import count_triples
 from latentsvo.counts.ranking import sum_by
 from latentsvo.counts.settings import CountSettings
-from latentsvo.files import storage
+from latentsvo.files import saving
 from latentsvo.files.opening import StrPath, StrPaths
 
 _TASK_SIZE = 60_000_000
@@ -58,7 +58,7 @@ def count(
     chosen = CountSettings(**settings)
     target, parse_file = (None if path is None else Path(path).expanduser() for path in (output, keep_parse))
     if target:
-        storage.check_target(target, "counts")
+        saving.check_target(target, "counts")
     if parse_file:
         text.check_parse_file(parse_file)
     files = find_files(corpus, read, keeps_parse=bool(keep_parse))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
-from pathlib import Path
+from mmap import mmap
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,7 +17,7 @@ from latentsvo._base.threads import threaded_map
 from latentsvo._base.words import label
 from latentsvo.counts.tally import Tally, tally
 from latentsvo.counts.vocabulary import Forms, Vocabularies, Vocabulary
-from latentsvo.files import storage
+from latentsvo.files import saving, storage
 from latentsvo.files.opening import StrPath
 
 # What stands in a subject or object slot instead of a noun's number. Pronoun p is FIRST_PRONOUN - p.
@@ -170,7 +170,7 @@ class Counts:
             columns = {f"word_{place}": column for place, column in enumerate(each.words.T, 1)}
             contents[kind] = pa.table(columns | {"count": each.frequencies})
             contents[f"{kind}-windows"] = _to_gaps(to_cells(each.windows), ("phrase", "context"))
-        storage.save(path, "counts", {"about": self.about}, contents)
+        saving.save(path, "counts", {"about": self.about}, contents)
 
     @classmethod
     def load(cls, path: StrPath) -> Counts:
@@ -236,8 +236,8 @@ def _check_range(rows: Tally, *ranges: tuple[int, int]) -> None:
             raise ValueError("a word number is out of range")
 
 
-def _read_table(file: Path) -> pa.Table:
-    with pyarrow.parquet.ParquetFile(file, page_checksum_verification=True) as parquet:
+def _read_table(content: mmap) -> pa.Table:
+    with pyarrow.parquet.ParquetFile(pa.BufferReader(content), page_checksum_verification=True) as parquet:
         return parquet.read()
 
 
@@ -284,8 +284,8 @@ def _to_gaps(rows: Tally, names: tuple[str, ...]) -> pa.Table:
     return pa.table(table | {"count": rows.counts.astype(np.int32 if narrow else np.int64, copy=False)})
 
 
-def _from_gaps(file: Path) -> Tally:
-    table = _read_table(file)
+def _from_gaps(content: mmap) -> Tally:
+    table = _read_table(content)
     *gap_columns, counts = (column.to_numpy() for column in table.columns)
     columns = np.empty((len(gap_columns), len(counts)), np.int32)
     same = np.arange(len(counts)) > 0

@@ -4,12 +4,11 @@ from collections.abc import Iterable, Mapping
 
 import numpy as np
 
-from latentsvo._base.words import SLOTS, Triple, fold
+from latentsvo._base.words import SLOTS, SUFFIXES, Triple, fold, split_class
 from latentsvo.files.tables import Table
 
 MODIFIER = "_modifier"
 _IS_VERB = dict.fromkeys(("v", "verb"), True) | dict.fromkeys(("n", "noun", "a", "j", "adj", "adjective"), False)
-_SUFFIXES = ("-n", "-v", "-j")
 
 
 def read_sides(table: Table, roles: Mapping[str, str]) -> list[list[Triple]]:
@@ -42,7 +41,7 @@ def key(triples: Iterable[Triple]) -> tuple[str, ...]:
 
 def has_suffixes(table: Table, name: str) -> bool:
     """Whether most words of a column end in their class, as ``sun-n`` does."""
-    return 2 * sum(word.lower().endswith(_SUFFIXES) for word in table.column(name).to_pylist()) > len(table)
+    return 2 * sum(bool(split_class(word)[1]) for word in table.column(name).to_pylist()) > len(table)
 
 
 def _fields(table: Table, roles: Mapping[str, str], role: str) -> list[str | None]:
@@ -64,6 +63,7 @@ def _single_words(table: Table, name: str, pos: str | None) -> list[Triple]:
         table.require(pos, np.array([each in _IS_VERB for each in classes]), "N, V or A")
     triples: list[Triple] = []
     for word, word_class in zip(words, classes, strict=True):
-        lemma, suffix = (word[:-2], word[-1].lower()) if word[1:].lower().endswith(_SUFFIXES) else (word, word_class)
-        triples.append((None, lemma, None) if _IS_VERB[suffix] else (lemma, None, None))
+        lemma, suffix = split_class(word)
+        is_verb = suffix == SUFFIXES["verb"] if suffix else _IS_VERB[word_class]
+        triples.append((None, lemma, None) if is_verb else (lemma, None, None))
     return triples

@@ -9,7 +9,7 @@ from pathlib import Path
 import latentsvo
 from latentsvo._base import environment
 from latentsvo._base.errors import InputError
-from latentsvo.files import storage
+from latentsvo.files import saving, storage
 from latentsvo.files.opening import StrPath
 from latentsvo.model.model import Model
 
@@ -77,7 +77,7 @@ def _make_room(folder: Path) -> bool:
     try:
         if folder.is_dir() and storage.kind_of(folder) is None:  # our own folder, with a damaged manifest
             shutil.rmtree(folder, ignore_errors=True)
-        storage.check_target(folder, "model")
+        saving.check_target(folder, "model")
     except (InputError, OSError) as error:
         _log.warning(_NOT_KEPT, error)
         return False

@@ -15,7 +15,7 @@ from latentsvo._base.arrays import descending, runs
 from latentsvo._base.errors import InputError, UnknownWordError, either, whole
 from latentsvo._base.words import SLOTS, Triple
 from latentsvo.counts.vocabulary import Vocabularies, Vocabulary
-from latentsvo.files import storage
+from latentsvo.files import saving, storage
 from latentsvo.files.opening import StrPath
 from latentsvo.files.render import html_table
 from latentsvo.methods import catalog
@@ -220,7 +220,7 @@ class Model:
     def save(self, path: StrPath) -> None:
         """Write a model folder. An earlier one at `path` is replaced only once the new one is whole."""
         words = {name: vocabulary.to_json() for name, vocabulary in self.words._asdict().items()}
-        storage.save(path, "model", {"about": self.about}, {"words": words, **self.arrays})
+        saving.save(path, "model", {"about": self.about}, {"words": words, **self.arrays})
 
     @classmethod
     def load(cls, path: StrPath) -> Model:
@@ -228,7 +228,7 @@ class Model:
             stored, about = folder.json("words"), folder.manifest["about"]
             each = [Vocabulary.from_json(stored[name]) for name in Vocabularies._fields]
             words = Vocabularies.in_language(each, about["counts"].get("language"))
-            arrays = {name: folder.array(name) for name in folder.manifest["files"] if name != "words"}
+            arrays = storage.StoredArrays(folder)
             if folder.manifest["format_version"] == 1 and about["settings"]["verbs"] == CANDIDATES:
                 about["settings"]["verbs"] = None  # that was the default
             return cls(words, arrays, about, str(folder.path))

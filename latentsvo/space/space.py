@@ -18,7 +18,7 @@ from scipy import sparse
 from latentsvo._base import progress
 from latentsvo._base.errors import InputError, check_choice, whole
 from latentsvo._base.words import Lookup
-from latentsvo.files import storage
+from latentsvo.files import saving, storage
 from latentsvo.files.opening import StrPath
 from latentsvo.space import matrices, reduction, similarity, steps, weighting
 from latentsvo.space.labels import Axes, Place, number_labels, resolve
@@ -150,7 +150,7 @@ class Space:
             "source_width": self._source_width,
             "steps": [{"name": step.name, "settings": step.settings} for step in self.steps],
         }
-        storage.save(Path(path).expanduser(), "space", about, contents)
+        saving.save(Path(path).expanduser(), "space", about, contents)
 
     def export(self, path: StrPath, format: str) -> list[Path]:
         """Write "word2vec", "word2vec-binary" or "glove" to a file, or "sm" or "dm" with .rows and .cols to a prefix.

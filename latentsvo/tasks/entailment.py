@@ -12,7 +12,7 @@ from sklearn.metrics import precision_recall_fscore_support
 
 from latentsvo._base import progress
 from latentsvo._base.errors import InputError, check_choice
-from latentsvo.files import storage
+from latentsvo.files import saving, storage
 from latentsvo.files.opening import StrPath
 from latentsvo.tasks import classifiers, relations
 from latentsvo.tasks.classifiers import Classifier
@@ -54,7 +54,7 @@ class EntailmentModel:
 
     def save(self, path: StrPath) -> None:
         contents = self.features.contents() | classifiers.contents(self.classifier)
-        storage.save(path, KIND, {}, {"class-weights": self.weights, **contents})
+        saving.save(path, KIND, {}, {"class-weights": self.weights, **contents})
 
     @classmethod
     def load(cls, path: StrPath, *functions: Combination) -> EntailmentModel:

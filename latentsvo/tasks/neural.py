@@ -10,7 +10,7 @@ import numpy as np
 from latentsvo._base import progress
 from latentsvo._base.errors import InputError, missing_extra
 from latentsvo._base.words import fold
-from latentsvo.files import storage
+from latentsvo.files import saving, storage
 from latentsvo.files.opening import StrPath
 from latentsvo.tasks.settings import Training
 from latentsvo.tasks.vectors import WordVectors
@@ -158,7 +158,7 @@ def save(path: StrPath, kind: str, about: Mapping[str, Any], network: nn.Module,
     """Write a network's weights as arrays, with its training words and all of its pretrained vectors."""
     weights = {name.replace(".", "-"): weight.numpy() for name, weight in network.state_dict().items()}
     vectors = embedding.vectors.contents() if embedding.vectors else {}
-    storage.save(path, kind, about, {"words": embedding.words, **vectors, **weights})
+    saving.save(path, kind, about, {"words": embedding.words, **vectors, **weights})
 
 
 def restore(folder: storage.Folder, build: Callable[[list[str], WordVectors | None], nn.Module]) -> Any:

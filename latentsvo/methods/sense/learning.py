@@ -62,10 +62,10 @@ def learn(material: Material) -> Arrays:
 def _clauses(counts: Counts) -> Arrays:
     """Those with a counted noun, by verb."""
     clauses = counts.clauses.where((counts.clauses.columns[1:] >= 0).any(axis=0))
-    (verbs, *nouns), seen = tally(np.maximum(clauses.columns, -1), clauses.counts)
+    columns, seen = tally(np.maximum(clauses.columns, -1), clauses.counts)
     return {
-        "clause-starts": np.searchsorted(verbs, np.arange(len(counts.verbs) + 1)),
-        "clause-nouns": np.column_stack(nouns).astype(np.min_scalar_type(-len(counts.nouns) - 1)),
+        "clause-starts": np.searchsorted(columns[0], np.arange(len(counts.verbs) + 1)),
+        "clause-nouns": columns[1:].T.astype(np.min_scalar_type(-len(counts.nouns) - 1), order="C"),
         "clause-counts": seen.astype(np.float32),
     }
 

@@ -1,0 +1,1 @@
+"""A verb's senses, the sentences behind a triple, and two corpora compared."""
