@@ -115,12 +115,10 @@ def paraphrases(model, name, found):
         zip(cues, fit_choices(Choices(quick, np.take_along_axis(chosen, others, 1), *labels)), strict=True)
     )
     best = method.shortlist(heads, cues)[1]
-    slow = [method.cues_of_shortlist(heads, cues, row, verbs) for row, verbs in enumerate(best)]
-    items = Choices(
-        np.array([stacked(each, best.shape[1:]) for each in slow]), np.take_along_axis(chosen, best, 1), *labels
-    )
+    slow = method.cues_of_shortlist(heads, cues, best)
+    items = Choices(stacked(slow, best.shape), np.take_along_axis(chosen, best, 1), *labels)
     check_choices("first answer", items)
-    found["paraphrase"] = dict(zip(slow[0], fit_choices(items), strict=True))
+    found["paraphrase"] = dict(zip(slow, fit_choices(items), strict=True))
 
 
 def fillers(model, name, found, typicality):

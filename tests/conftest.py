@@ -55,6 +55,14 @@ def model_folder(model, tmp_path_factory):
     return path
 
 
+@pytest.fixture(scope="session")
+def english_counts(corpus, tmp_path_factory):
+    """A folder that can stand in for the bundled counts."""
+    path = tmp_path_factory.mktemp("saved") / "counts"
+    latentsvo.count(corpus, language="en", output=path)
+    return path
+
+
 @pytest.fixture
 def cli(monkeypatch, capsys):
     """Run a command in this process. Returns its `status`, `out` and `err`."""

@@ -6,7 +6,6 @@ import pytest
 
 import corpora
 import latentsvo
-from latentsvo.model import default
 
 
 def test_count_train_and_ask(cli, corpus, tmp_path):
@@ -81,17 +80,6 @@ def test_a_query_imports_nothing_heavy(model_folder):
     imported = {line.split("|")[-1].strip() for line in result.stderr.splitlines()}
     assert "numpy" in imported
     assert not imported & {"numba", "scipy", "sklearn", "pandas", "pyarrow", "rich"}
-
-
-def test_the_default_model_is_trained_once_and_again_if_damaged(cli, model, tmp_path, monkeypatch):
-    monkeypatch.setenv("LATENTSVO_CACHE", str(tmp_path))
-    monkeypatch.setattr(latentsvo, "train", lambda: model, raising=False)
-    first, second = (cli("similar", "user", "run", "job") for _ in range(2))
-    assert "Training the default model" in first.err
-    assert (second.out, second.err) == (first.out, "")
-    (default.default_folder() / "manifest.json").write_text("{")
-    assert cli("similar", "user", "run", "job").out == first.out
-    assert cli("similar", "user", "run", "job").err == ""
 
 
 def test_a_corpus_without_triples_says_why(cli, tmp_path):

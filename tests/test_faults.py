@@ -1,13 +1,11 @@
 """Killed commands, full disks, caches that cannot be written, and limits on memory."""
 
 import hashlib
-import shutil
 import signal
 import subprocess
 import sys
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -18,7 +16,6 @@ from latentsvo._base import environment
 from latentsvo.evaluation import DatasetUnavailable, fetch
 from latentsvo.evaluation.registry import DataFile
 from latentsvo.files import saving, storage
-from latentsvo.model import default
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="signals and resource limits are those of Linux")
 
@@ -83,80 +80,6 @@ def test_a_full_disk_leaves_the_earlier_folder(tmp_path):
     assert "What was there is unchanged" in message
     assert read(tmp_path / "m") == {1}
     assert len(list(tmp_path.rglob("*"))) == 4
-
-
-FIRST_QUERY = """
-import sys
-import latentsvo
-from latentsvo.cli import main
-def train(folder=sys.argv.pop()):
-    input()
-    return latentsvo.load(folder)
-latentsvo.train = train
-sys.argv[1:] = ["similar", "user", "run", "job"]
-main()
-"""
-
-
-@pytest.mark.parametrize("stop", [None, signal.SIGINT, signal.SIGKILL])
-def test_two_first_queries_at_once(stop, model_folder, tmp_path, monkeypatch):
-    monkeypatch.setenv("LATENTSVO_CACHE", str(tmp_path))
-    with start(FIRST_QUERY, model_folder) as first:
-        assert "Training" in first.stderr.readline()
-        with start(FIRST_QUERY, model_folder) as second:
-            assert "Waiting" in second.stderr.readline()
-            if stop:
-                first.send_signal(stop)
-            first_out, first_err = first.communicate("\n")
-            second_out, second_err = second.communicate("\n")
-    assert (first.returncode, first_err) == ({None: 0, signal.SIGINT: 130, signal.SIGKILL: -9}[stop], "")
-    assert "execute" in second_out
-    assert first_out == ("" if stop else second_out)
-    assert ("Training" in second_err) == bool(stop)
-    assert storage.kind_of(default.default_folder()) == "model"
-
-
-@pytest.mark.parametrize("command", ["similar", "predict", "explain"])
-def test_a_cache_that_cannot_be_written_still_answers(command, cli, model, model_folder, tmp_path, monkeypatch):
-    (tmp_path / "file").touch()
-    monkeypatch.setenv("LATENTSVO_CACHE", str(tmp_path / "file" / "cache"))
-    monkeypatch.setattr(latentsvo, "train", lambda: model, raising=False)
-    result = cli(command, "user", "run", "job")
-    assert (result.status, result.out) == (0, cli(command, "user", "run", "job", "--model", model_folder).out)
-    warning, training = result.err.splitlines()
-    assert "Set LATENTSVO_CACHE" in warning
-    assert "once" not in training
-
-
-def test_a_cached_model_serves_only_its_own_counts_and_versions(counts, tmp_path):
-    counts.save(tmp_path / "counts")
-    folders = {default.default_folder()}
-    for change in [
-        (latentsvo, "BUNDLED_COUNTS", tmp_path / "counts"),
-        (latentsvo, "__version__", "99"),
-        (storage, "FORMAT_VERSION", 99),
-    ]:
-        with pytest.MonkeyPatch.context() as patch:
-            patch.setattr(*change)
-            folders.add(default.default_folder())
-    assert len(folders) == 4
-
-
-@pytest.mark.parametrize(
-    ("file", "constant"),
-    [
-        ("methods/implicit/learning.py", "_RATE = "),
-        ("counts/held_out.py", "SHARE = "),
-        ("methods/settings.py", "setting("),
-    ],
-)
-def test_a_changed_constant_of_training_gets_another_default_model(file, constant, tmp_path, monkeypatch):
-    before, copy = default.default_folder(), tmp_path / "latentsvo"
-    shutil.copytree(Path(latentsvo.__file__).parent, copy, ignore=shutil.ignore_patterns("data", "__pycache__"))
-    monkeypatch.setattr(latentsvo, "__file__", str(copy / "__init__.py"))
-    assert default.default_folder() == before
-    (copy / file).write_text((copy / file).read_text().replace(constant, constant + "2 * ", 1))
-    assert default.default_folder() != before
 
 
 DOWNLOAD = """

@@ -61,9 +61,9 @@ def test_held_out_triples_stop_training_and_are_never_trained_on(tmp_path, monke
     trained_on, one_pass = set(), learning._Examples.one_pass
 
     def watched(examples, generator):
-        for tuples in one_pass(examples, generator):
+        for tuples, wrong in one_pass(examples, generator):
             trained_on.update(map(tuple, tuples[:, :3].tolist()))
-            yield tuples
+            yield tuples, wrong
 
     monkeypatch.setattr(learning._Examples, "one_pass", watched)
     model = latentsvo.train(tmp_path / "triples.txt", "implicit")

@@ -143,8 +143,7 @@ RELATIONAL = {
 
 
 @pytest.mark.parametrize("method", RELATIONAL)
-def test_relational_formulas(model, counts, method, monkeypatch):
-    monkeypatch.setattr("latentsvo.methods.relational._CANDIDATES_AT_ONCE", 4)
+def test_relational_formulas(model, counts, method):
     N, X = model.arrays["relational-nouns"].astype(float), dense_triples(counts, "pmi")
 
     def compose(subject, verb, object_):

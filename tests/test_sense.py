@@ -1,15 +1,18 @@
 import json
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import latentsvo
 from corpora import conllu, topical
 from latentsvo import InputError, UnknownWordError
 from latentsvo.methods import sense
 from latentsvo.methods.implicit import ABSENT_OBJECT, OPEN_SUBJECT
-from latentsvo.methods.sense import arguments
+from latentsvo.methods.sense import arguments, keys
 
 RACE = ("athlete", "run", "race")
 
@@ -86,7 +89,35 @@ def test_a_query_ranks_every_other_verb_by_a_probability(model, triple, shortlis
     answers = dict(model.most_similar(*triple, topn=99))
     assert answers.keys() == set(model.verbs) - {triple[1]}
     assert 0.5 < sum(answers.values()) <= 1 + 1e-9
-    assert model.most_similar_many([triple, ("zzz", "run", None)], 99) == [model.most_similar(*triple, topn=99), []]
+
+
+@pytest.mark.parametrize("method", ["sense", "latent", "implicit", "additive", "relational", "frobenius-outer"])
+def test_many_queries_at_once_answer_as_single_ones(model, method, monkeypatch):
+    triples = [
+        (s, v, o) for s in ("athlete", "user", None) for v in ("run", "win", "parse") for o in ("race", "job", "_")
+    ]
+    expected = []
+    for triple in triples:
+        try:
+            expected.append(dict(model.most_similar(*triple, topn=99, method=method)))
+        except InputError:
+            expected.append({})
+    monkeypatch.setattr("latentsvo.model.model._RANKINGS_AT_ONCE", 10)
+    monkeypatch.setattr(keys, "_MANY", 1)
+    *found, unknown, no_verb = model.most_similar_many(
+        [*triples, ("zzz", "run", None), ("user", "_", "job")], 99, method
+    )
+    assert list(map(dict, found)) == [pytest.approx(each, abs=1e-5) for each in expected]
+    assert unknown == no_verb == []
+    assert sum(map(bool, found)) > 10
+
+
+@given(st.sets(st.integers(0, 299)), st.lists(st.integers(-200, 299), min_size=1), st.sampled_from([1, 10**6]))
+def test_a_cell_is_found_by_search_and_by_the_index(held, wanted, many):
+    table = np.array(sorted(held), np.int16)
+    with patch.object(keys, "_MANY", many):
+        found = keys.Keys(table, 300).values(np.array(wanted), table + 1)
+    assert found.tolist() == [key + 1 if key in held else 0 for key in wanted]
 
 
 def test_the_verbs_setting_limits_the_answers(counts):

@@ -5,8 +5,16 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from typing import TypeVar
 
+import numpy as np
+
+from latentsvo._base import environment
+from latentsvo._base.arrays import runs
+
 A = TypeVar("A")
 B = TypeVar("B")
+
+_MOST_BATCHES = 4
+"""More threads than this would mostly wait for the GIL."""
 
 
 def ordered_map(executor: Executor, function: Callable[[A], B], items: Iterable[A], ahead: int) -> Iterator[B]:
@@ -31,3 +39,15 @@ def threaded_map(function: Callable[[A], B], items: Iterable[A], threads: int) -
         return
     with ThreadPoolExecutor(threads) as pool:
         yield from ordered_map(pool, function, items, 2 * threads)
+
+
+def in_batches(work: Callable[[np.ndarray], object], rows: np.ndarray, size: int) -> None:
+    """Work through some rows, at most `size` at a time. Several batches share the cores, and then BLAS uses one."""
+    batches = [rows[run] for run in runs(len(rows), size)]
+    if len(batches) < 2:
+        deque(map(work, batches), 0)
+        return
+    from threadpoolctl import threadpool_limits
+
+    with threadpool_limits(1, "blas"):
+        deque(threaded_map(work, batches, min(environment.cores(), _MOST_BATCHES)), 0)

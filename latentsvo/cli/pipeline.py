@@ -88,13 +88,17 @@ def run(
     trainer = Trainer(inputs or None, methods, settings, vectors, read, device, lexicon)
     if not methods:  # the paper's results come first, while the slower methods are still to be learned
         _show_results(trainer.train(only=PAPER_METHODS), format, final=False)
-    model = trainer.train()
+    from latentsvo.model import default
+
+    is_default = not (target or inputs or methods or vectors or lexicon) and (settings, device) == (
+        TrainSettings(),
+        "cpu",
+    )
+    model = trainer.train(only=default.METHODS if is_default else None)
     if target:
         _save(model, target)
-    elif not (inputs or methods or vectors or lexicon) and settings == TrainSettings() and device == "cpu":
-        from latentsvo.model.default import keep_as_default
-
-        keep_as_default(model)
+    elif is_default:
+        default.keep_as_default(model)
     else:
         output.note("This model is not kept. To keep one, name a folder with -o.")
     _show_results(model, format, final=True)

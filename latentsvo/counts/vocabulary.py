@@ -54,6 +54,7 @@ class Vocabulary(Lookup):
 
     def __post_init__(self) -> None:
         super().__init__(self.words, has_classes=False)
+        self._answers: dict[int, bool] = {}
 
     @classmethod
     def from_format_1(cls, words: list[str], frequencies: list[int], forms: dict[str, int]) -> Vocabulary:
@@ -150,7 +151,9 @@ class Vocabulary(Lookup):
 
     def is_answer(self, number: int) -> bool:
         """Whether a lemma is a word that finds itself, unlike a name such as *pictures* or a rarer spelling."""
-        return bool(self.is_word[number]) and number in self.readings(self.words[number])
+        if number not in self._answers:
+            self._answers[number] = bool(self.is_word[number]) and number in self.readings(self.words[number])
+        return self._answers[number]
 
     def frequency(self, word: str) -> int:
         """How often the lemma of a word was seen."""

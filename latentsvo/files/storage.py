@@ -34,7 +34,7 @@ class Folder:
     """A stored folder. All its files are mapped at once, so they stay as they are if the folder is written again."""
 
     def __init__(self, path: Path, manifest: dict[str, Any]) -> None:
-        self.path, self.manifest = path, manifest
+        self.path, self.absolute, self.manifest = path, path.absolute(), manifest
         self._files = {name: _checked_file(path, entry) for name, entry in manifest["files"].items()}
 
     def __contains__(self, name: str) -> bool:

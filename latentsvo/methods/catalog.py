@@ -1,6 +1,7 @@
 """The methods that a Model offers, by name."""
 
 from collections.abc import Iterable
+from itertools import chain
 
 from latentsvo._base.errors import check_choice
 from latentsvo._base.words import keyword
@@ -44,8 +45,9 @@ CLEAREST = "latent"
 """`explain` and `to_tucker` use this one, if the model has it."""
 
 
-def needs_of(methods: Iterable[str]) -> list[ArraySet]:
-    return list(dict.fromkeys(needed for name in methods for needed in METHODS[name].needs))
+def needs_of(methods: Iterable[str], with_speeds: bool = False) -> list[ArraySet]:
+    wanted = (METHODS[name].needs + METHODS[name].speeds * with_speeds for name in methods)
+    return list(dict.fromkeys(chain.from_iterable(wanted)))
 
 
 def able_to(action: str) -> list[str]:

@@ -82,6 +82,9 @@ class Learned:
             self._kept[wanted] = self.checked(wanted.shapes, f"{wanted.name}-")
         return cast(Arrays, self._kept[wanted])
 
+    def has(self, wanted: ArraySet) -> bool:
+        return wanted in self._kept or any(f"{wanted.name}-{name}" in self._arrays for name in wanted.shapes)
+
     def shared(self, make: Callable[[Learned], T]) -> T:
         """`make(self)`, made once for all who ask for it."""
         if make not in self._kept:

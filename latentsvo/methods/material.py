@@ -14,7 +14,7 @@ from latentsvo.counts.from_triples import own_contexts
 from latentsvo.counts.held_out import is_held_out
 from latentsvo.counts.tally import Tally
 from latentsvo.methods.outside import match
-from latentsvo.methods.settings import RANK, TrainSettings
+from latentsvo.methods.settings import CANDIDATES, RANK, TrainSettings
 from latentsvo.methods.word_vectors import noun_vectors
 from latentsvo.space.space import Space
 
@@ -57,6 +57,10 @@ class Material:
         """
         side = min(len(self.counts.nouns), len(self.counts.contexts))
         return self.settings.rank or (RANK if side >= RANK else max(1, round(side**0.5)))
+
+    @property
+    def n_candidates(self) -> int:
+        return min(self.settings.verbs or CANDIDATES, len(self.counts.verbs))
 
     @cached_property
     def held_out(self) -> np.ndarray:

@@ -67,6 +67,8 @@ class Method(ABC):
 
     needs: ClassVar[tuple[ArraySet, ...]]
     """What `train` must learn for it."""
+    speeds: ClassVar[tuple[ArraySet, ...]] = ()
+    """What only makes it faster, and is learned if it is asked for by name."""
     conditions = True
     """Whether it can compare a triple with a bare verb, and so has two rows on landmark sets."""
     adjectives = False
@@ -86,6 +88,10 @@ class Method(ABC):
     @abstractmethod
     def similarities(self, first: Phrases, second: Phrases) -> np.ndarray:
         """One score for each pair of phrases."""
+
+    def rank_many(self, phrases: Phrases) -> np.ndarray:
+        """How close each candidate verb is to each phrase, (phrases, verbs). By default, `rank_verbs` of each."""
+        return np.array([self.rank_verbs(phrases[row : row + 1]) for row in range(len(phrases))])
 
     def rank_verbs(self, phrase: Phrases) -> np.ndarray:
         """How close each candidate verb is to a single phrase."""

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from latentsvo._base.arrays import groups, row_cosines, rows_or, runs, unit_rows
+from latentsvo._base.arrays import cosines, groups, row_cosines, rows_or, unit_rows
 from latentsvo.factorize.tensor import Tensor, weigh
 from latentsvo.methods.learned import TENSOR_SHAPES, Arrays, ArraySet, Learned
 from latentsvo.methods.protocol import Method, Phrases
@@ -20,8 +20,6 @@ from latentsvo.methods.verb_matrices import VerbMatrices
 
 if TYPE_CHECKING:
     from latentsvo.methods.material import Material
-
-_CANDIDATES_AT_ONCE = 128  # few enough for their matrices to stay cached while they are scored
 
 
 def _learn(material: Material) -> Arrays:
@@ -50,13 +48,45 @@ def _word_vectors(material: Material) -> np.ndarray:
 RELATIONAL = ArraySet("relational", _learn, TENSOR_SHAPES | {"nouns": "nouns d", "typical": "2 verbs d"})
 
 
+def _candidates(arrays: Arrays, n_candidates: int) -> Arrays:
+    from latentsvo.factorize.core import core_slices
+
+    starts, *entries = (arrays[name] for name in Tensor._fields)
+    return {"matrices": core_slices(arrays["nouns"], starts[: n_candidates + 1], *entries, order="F")}
+
+
+CANDIDATE_MATRICES = ArraySet(
+    "candidate",
+    lambda material: _candidates(_learn(material), material.n_candidates),
+    {"matrices": "d d candidates"},
+)
+
+
 class _Verbs(VerbMatrices):
-    """Each R_v is made when it is first needed, and shared by all of these methods."""
+    """Each R_v is made when it is first needed, unless it is stored, and shared by all of these methods."""
 
     def __init__(self, learned: Learned) -> None:
-        arrays = learned[RELATIONAL]
-        tensor, self._typical = Tensor(*(arrays[name] for name in Tensor._fields)), arrays["typical"]
-        super().__init__(arrays["nouns"], lambda verb: tensor.project(verb, self.nouns))
+        self._learned, arrays = learned, learned[RELATIONAL]
+        self._tensor, self._typical = Tensor(*(arrays[name] for name in Tensor._fields)), arrays["typical"]
+        self._candidates = np.zeros((0, 0, 0), np.float32)
+        super().__init__(arrays["nouns"], self._matrix)
+
+    def _matrix(self, verb: int) -> np.ndarray:
+        if verb < self._candidates.shape[2]:
+            return np.ascontiguousarray(self._candidates[:, :, verb])
+        return self._tensor.project(verb, self.nouns)
+
+    def candidates(self) -> np.ndarray:
+        """The R_v of all candidates, (candidates, object, subject)."""
+        if not self._candidates.size:
+            learned = self._learned
+            if learned.has(CANDIDATE_MATRICES):
+                matrices = learned[CANDIDATE_MATRICES]["matrices"]
+            else:
+                matrices = _candidates(learned[RELATIONAL], learned.n_candidates)["matrices"]
+            learned.require("candidate-matrices", len(matrices) == self.nouns.shape[1])
+            self._candidates = matrices
+        return self._candidates.T
 
     def arguments(self, phrases: Phrases) -> tuple[np.ndarray, np.ndarray]:
         """An open slot holds the verb's typical argument. Ones would not do: a dimension's sign is arbitrary."""
@@ -80,7 +110,7 @@ class _Verbs(VerbMatrices):
 class Relational(Method):
     """R_v ⊙ soᵀ."""
 
-    needs = (RELATIONAL,)
+    needs, speeds = (RELATIONAL,), (CANDIDATE_MATRICES,)
     outside_vectors = True
 
     def __init__(self, learned: Learned) -> None:
@@ -93,11 +123,20 @@ class Relational(Method):
         """Each candidate is composed with the phrase's own subject and object."""
         from threadpoolctl import threadpool_limits
 
-        (subject, _, object), n = phrase.heads[0], self.learned.n_candidates
-        chunks = (np.arange(n)[run] for run in runs(n, _CANDIDATES_AT_ONCE))
-        pairs = ((phrase[np.zeros_like(verbs)], Phrases.of(subject, verbs, object)) for verbs in chunks)
+        (subject, _, object_), matrices = phrase.heads[0].tolist(), self._verbs.candidates()
+        others = self._verbs.arguments(Phrases.of(subject, np.arange(len(matrices)), object_))
         with threadpool_limits(1, "blas"):  # on a busy machine, threads wait long for each other in such small products
-            return np.concatenate([self.similarities(*pair) for pair in pairs])
+            return self._rank(phrase, matrices, *others)
+
+    def _rank(self, phrase: Phrases, matrices: np.ndarray, subjects: np.ndarray, objects: np.ndarray) -> np.ndarray:
+        """`matrices` are transposed, and each has its own subject and object."""
+        (own_s,), (own_o,) = self._verbs.arguments(phrase)
+        own = self._verbs.matrix(int(phrase.heads[0, 1])).T.copy()
+        R, product, (inner, squares) = np.empty_like(own), np.empty_like(own), np.empty((2, len(matrices)))
+        for verb, (R[:], s, o) in enumerate(zip(matrices, subjects, objects, strict=True)):
+            inner[verb] = (o * own_o) @ np.multiply(R, own, out=product) @ (s * own_s)
+            squares[verb] = o**2 @ np.square(R, out=R) @ s**2
+        return cosines(inner, own_o**2 @ own**2 @ own_s**2, squares)
 
     def without_vectors(self, phrases: Phrases) -> list[int]:
         """Its verbs are made from their nouns."""
@@ -112,6 +151,13 @@ class _Copying(Relational):
     def similarities(self, first: Phrases, second: Phrases) -> np.ndarray:
         sides = (self._factors(*self._verbs.copies(phrases)) for phrases in (first, second))
         return np.prod(list(map(row_cosines, *sides)), axis=0)
+
+    def _rank(self, phrase: Phrases, matrices: np.ndarray, subjects: np.ndarray, objects: np.ndarray) -> np.ndarray:
+        R, (from_objects, from_subjects) = np.empty(matrices.shape[1:]), np.empty((2, *subjects.shape))
+        for verb, R[:] in enumerate(matrices):
+            from_objects[verb], from_subjects[verb] = objects[verb] @ R, R @ subjects[verb]
+        theirs = self._factors(subjects * from_objects, objects * from_subjects)
+        return np.prod(list(map(row_cosines, self._factors(*self._verbs.copies(phrase)), theirs)), axis=0)
 
 
 class CopySubject(_Copying):

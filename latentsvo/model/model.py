@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
 from functools import partial
 from itertools import islice
-from typing import Any, Literal
+from pathlib import Path
+from typing import Any, Literal, cast
 
 import numpy as np
 
-from latentsvo._base.arrays import descending, runs
+from latentsvo._base.arrays import descending
 from latentsvo._base.errors import InputError, UnknownWordError, either, whole
+from latentsvo._base.threads import in_batches
 from latentsvo._base.words import SLOTS, Triple
 from latentsvo.counts.vocabulary import Vocabularies, Vocabulary
 from latentsvo.files import saving, storage
@@ -25,7 +26,7 @@ from latentsvo.methods.settings import CANDIDATES
 from latentsvo.model.fields import is_blank
 from latentsvo.model.lookup import Reader, Readings
 
-_BATCH = 2048
+_BATCH, _RANKINGS_AT_ONCE = 2048, 128
 _LITTLE = 100
 _ACTIONS = {"plausibilities": "rate a single triple", "explain": "explain", "to_tucker": "give a Tucker tensor"}
 _log = logging.getLogger(__name__)
@@ -68,6 +69,12 @@ class Model:
             "word vectors": "from outside" if self._has_outside_vectors else "from the corpus",
         }
         return html_table([{"Model": name, "": fact} for name, fact in facts.items()])
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """For joblib and other pools of processes. A stored model travels as its path."""
+        if isinstance(self.arrays, storage.StoredArrays):
+            return _load_again, (self.arrays.folder.absolute, self.arrays.folder.manifest)
+        return Model, (self.words, dict(self.arrays), self.about)
 
     def __contains__(self, word: object) -> bool:
         return isinstance(word, str) and (word in self.words.nouns or word in self.words.verbs)
@@ -125,9 +132,14 @@ class Model:
         """`most_similar` of many triples at once, with no answers for one that has an unknown word or no verb."""
         name, (phrases, unknown, _) = self._choose(method), self.reader(method).read(triples)
         answers: list[list[tuple[str, float]]] = [[] for _ in triples]
-        for row in np.flatnonzero(~unknown.any(axis=1) & (phrases.heads[:, 1] >= 0)).tolist():
-            with suppress(InputError):
-                answers[row] = self._closest(phrases[row : row + 1], topn, name, triples[row])
+        usable, rank = np.flatnonzero(~unknown.any(axis=1) & (phrases.heads[:, 1] >= 0)), self._method(name).rank_many
+
+        def answer(rows: np.ndarray) -> None:
+            for row, scores in zip(rows.tolist(), rank(phrases[rows]), strict=True):
+                scores[phrases.heads[row, 1] :][:1] = np.nan
+                answers[row] = _ranking(self.words.verbs, scores, topn)
+
+        in_batches(answer, usable[np.argsort(phrases.heads[usable, 2], kind="stable")], _RANKINGS_AT_ONCE)
         return answers
 
     def relations(self, triple: Triple, others: Sequence[str], method: str | None = None) -> list[str | None]:
@@ -190,8 +202,7 @@ class Model:
         # Phrases with the same verbs share work, so they go into the same batch.
         usable = usable[np.lexsort([side.phrases.heads[usable, 1] for side in reversed(sides)])]
         scores = np.full(len(sides[0].phrases), np.nan)
-        for batch in (usable[run] for run in runs(len(usable), _BATCH)):
-            scores[batch] = score(*(side.phrases[batch] for side in sides))
+        in_batches(lambda rows: scores.put(rows, score(*(side.phrases[rows] for side in sides))), usable, _BATCH)
         return scores
 
     def explain(
@@ -274,7 +285,7 @@ class Model:
         return self._method(able[0]).log_odds(phrases) if able else np.zeros(len(phrases))
 
     def _closest(self, phrase: Phrases, topn: int, name: str, triple: Triple) -> list[tuple[str, float]]:
-        scores = self._method(name).rank_verbs(phrase)
+        scores = self._method(name).rank_many(phrase)[0]
         scores[np.arange(len(scores)) == phrase.heads[0, 1]] = np.nan
         if len(scores) == 1 and np.isnan(scores[0]):
             _log.warning("There is no other verb to rank.")
@@ -285,9 +296,7 @@ class Model:
     ) -> list[tuple[str, float]]:
         if len(scores) > 1 and np.isnan(scores).all():
             raise self._all_zeros(name, triple)
-        return [
-            (words.words[n], float(scores[n])) for n in islice(filter(words.is_answer, descending(scores)), _topn(topn))
-        ]
+        return _ranking(words, scores, topn)
 
     def _all_zeros(self, name: str, *triples: Triple) -> InputError:
         phrases = " or ".join(repr(" ".join(word or "_" for word in triple)) for triple in triples)
@@ -307,6 +316,18 @@ class Model:
                 "Try commoner words, another method or a larger corpus."
             )
         return InputError(f"The {name} composition of {phrases} is all zeros: {cause}")
+
+
+def _load_again(path: Path, manifest: dict[str, Any]) -> Model:
+    model = Model.load(path)
+    if cast(storage.StoredArrays, model.arrays).folder.manifest != manifest:
+        raise InputError(f"{path} has been written again since the model was loaded. Load it again.")
+    return model
+
+
+def _ranking(words: Vocabulary, scores: np.ndarray, topn: int) -> list[tuple[str, float]]:
+    best = islice(filter(words.is_answer, descending(scores)), _topn(topn))
+    return [(words.words[number], float(scores[number])) for number in best]
 
 
 def _topn(topn: int) -> int:

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from latentsvo.corpus.inputs import Source, to_counts
 from latentsvo.corpus.settings import ReadSettings
 from latentsvo.counts.settings import USUAL_PHRASES
 from latentsvo.counts.tally import Tally
+from latentsvo.counts.vocabulary import Vocabularies
 from latentsvo.factorize.devices import backend_for
 from latentsvo.files.opening import StrPath
 from latentsvo.methods import catalog
@@ -94,17 +96,21 @@ class Trainer:
                 f"`latentsvo count CORPUS --phrases {USUAL_PHRASES} -o COUNTS`, or train from the corpus itself."
             )
         extras = [] if methods else [*catalog.UNTRAINED_METHODS, *(catalog.PHRASE_METHODS if has_phrases else ())]
-        self._wanted = catalog.needs_of(self._methods + extras)
-        self._learned: dict[ArraySet, Arrays] = {}
+        self._wanted = catalog.needs_of(self._methods, with_speeds=True) + catalog.needs_of(extras)
+        self.learned: dict[ArraySet, Arrays] = {}
 
     def train(self, only: Sequence[str] | None = None) -> Model:
-        """The model that was asked for, or a first one with `only` some of its methods."""
-        material, counts = self._material, self._material.counts
-        methods, wanted = (only, catalog.needs_of(only)) if only else (self._methods, self._wanted)
-        self._learned |= {each: each.learn(material) for each in wanted if each not in self._learned}
-        arrays = {f"{each.name}-{name}": array for each in wanted for name, array in self._learned[each].items()}
-        arrays["held-out"] = counts.clauses.columns[:, material.held_out]
-        arrays["common"] = _common_triples(material.triples)
+        """The model that was asked for, or one with `only` some of its methods."""
+        wanted = catalog.needs_of(only, with_speeds=True) if only else self._wanted
+        return Model(*self.contents(only or self._methods, wanted))
+
+    def contents(
+        self, methods: Sequence[str], wanted: Sequence[ArraySet]
+    ) -> tuple[Vocabularies, Arrays, dict[str, Any]]:
+        """What a Model is made of."""
+        material, counts, wanted = self._material, self._material.counts, list(dict.fromkeys(wanted))
+        self.learned |= {each: each.learn(material) for each in wanted if each not in self.learned}
+        arrays = {f"{each.name}-{name}": array for each in wanted for name, array in self.learned[each].items()}
         about = {
             "made_by": f"latentsvo {latentsvo.__version__}",
             "methods": list(methods),
@@ -113,7 +119,12 @@ class Trainer:
             "counts": counts.about,
             "outside_vectors": material.outside is not None,
         }
-        return Model(counts.vocabularies(), arrays, about)
+        return counts.vocabularies(), arrays | self._examples, about
+
+    @cached_property
+    def _examples(self) -> Arrays:
+        held_out = self._material.counts.clauses.columns[:, self._material.held_out]
+        return {"held-out": held_out, "common": _common_triples(self._material.triples)}
 
 
 def _check_outside_sources(methods: Sequence[str], has_vectors: bool, has_lexicon: bool) -> None:

@@ -1,15 +1,17 @@
 """Hashimoto & Tsuruoka's (2015) model: a triple is s ⊙ (M_v o), and the sum of that vector rates it."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from latentsvo._base.arrays import cosines
+from latentsvo._base.arrays import cosines, runs
 from latentsvo.methods.learned import ArraySet, Learned, learned_by
 from latentsvo.methods.protocol import Method, Phrases
 
 OPEN_SUBJECT, ABSENT_OBJECT, OTHER_OBJECT = range(PLACEHOLDERS := 3)
 """Placeholder nouns, numbered after the real ones. The last stands for pronouns and uncounted words."""
+_ROWS_AT_ONCE = 32  # their matrices stay in the processor's cache
 
 _SHAPES = {
     "nouns": f"members nouns+{PLACEHOLDERS} d",
@@ -33,9 +35,7 @@ class Expectations(NamedTuple):
 
     @property
     def log_odds(self) -> np.ndarray:
-        """That the triple is from the corpus, rather than one with a word swapped."""
-        sums = np.einsum("mpd->p", self.event).astype(np.float64)
-        return np.where(sums != 0, sums / len(self.event), np.nan)
+        return _log_odds(self.event)
 
 
 class Implicit(Method):
@@ -51,22 +51,30 @@ class Implicit(Method):
     def _arguments(self, phrases: Phrases) -> tuple[np.ndarray, np.ndarray]:
         subjects, _, objects = phrases.heads.T
         return (
-            self._nouns[:, np.where(subjects >= 0, subjects, self._n_nouns + OPEN_SUBJECT)],
-            self._nouns[:, np.where(objects >= 0, objects, self._n_nouns + ABSENT_OBJECT)],
+            self._nouns.take(np.where(subjects >= 0, subjects, self._n_nouns + OPEN_SUBJECT), axis=1),
+            self._nouns.take(np.where(objects >= 0, objects, self._n_nouns + ABSENT_OBJECT), axis=1),
         )
 
     def expectations(self, phrases: Phrases) -> Expectations:
-        (s, o), verbs = self._arguments(phrases), phrases.heads[:, 1]
-        M = self._verbs[:, np.maximum(verbs, 0)]
-        M[:, verbs < 0] = 0
-        subject = (M @ o[..., None])[..., 0]
-        return Expectations(subject, (s[..., None, :] @ M)[..., 0, :], s * subject)
+        s, o = self._arguments(phrases)
+        subject, object_ = np.empty((2, *s.shape), s.dtype)
+        for rows, M in self._matrices(phrases.heads[:, 1]):
+            subject[:, rows], object_[:, rows] = _times(M, o[:, rows]), _times(M.swapaxes(2, 3), s[:, rows])
+        return Expectations(subject, object_, s * subject)
 
-    def both_ways(self, subjects: np.ndarray, verbs: np.ndarray, objects: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The log-odds of some triples, and of the same with subject and object changed round."""
-        return self.plausibilities(Phrases.of(subjects, verbs, objects)), self.plausibilities(
-            Phrases.of(objects, verbs, subjects)
-        )
+    def log_odds_of(self, *each: Phrases) -> np.ndarray:
+        """For lots of phrases that have the same verbs, (lots, phrases)."""
+        arguments = list(map(self._arguments, each))
+        for rows, M in self._matrices(each[0].heads[:, 1]):
+            for s, o in arguments:
+                s[:, rows] *= _times(M, o[:, rows])
+        return np.array([_log_odds(events) for events, _ in arguments])
+
+    def _matrices(self, verbs: np.ndarray) -> Iterator[tuple[slice, np.ndarray]]:
+        for rows in runs(len(verbs), _ROWS_AT_ONCE):
+            M = self._verbs.take(np.maximum(verbs[rows], 0), axis=1)
+            M[:, verbs[rows] < 0] = 0
+            yield rows, M
 
     def expectations_for_verbs(self, phrase: Phrases, n_verbs: int) -> Expectations:
         """The same for the nouns of one phrase with each of the first `n_verbs` verbs."""
@@ -82,7 +90,7 @@ class Implicit(Method):
         return mean_cosines(self.expectations(phrase).event, candidates.event)
 
     def plausibilities(self, phrases: Phrases) -> np.ndarray:
-        return self.expectations(phrases).log_odds
+        return np.asarray(self.log_odds_of(phrases)[0])
 
     def fillers(self, phrase: Phrases, slot: int) -> np.ndarray:
         """The log-probability of each word in `slot`, up to a constant: its odds times its share of the swaps."""
@@ -97,7 +105,18 @@ class Implicit(Method):
         return odds + np.log(shares + 1e-3 / len(shares))
 
 
+def _times(M: np.ndarray, vectors: np.ndarray) -> np.ndarray:
+    return np.asarray((M @ vectors[..., None])[..., 0])
+
+
+def _log_odds(events: np.ndarray) -> np.ndarray:
+    """That each triple is from the corpus, rather than one with a word swapped."""
+    sums = events.sum(axis=2).sum(axis=0, dtype=np.float64)
+    return np.where(sums != 0, sums / len(events), np.nan)
+
+
 def mean_cosines(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     """The cosines of (members, phrases, d) vectors, averaged over the members. NaN where a vector is zero."""
-    inner, *squares = (np.einsum("mpd,mpd->mp", *pair) for pair in ((first, second), (first, first), (second, second)))
+    pairs = (first, second), (first, first), (second, second)
+    inner, *squares = (np.einsum("...d,...d->...", *pair) for pair in pairs)
     return cosines(inner, *squares).mean(axis=0)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import cache
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from latentsvo.methods.implicit._registers import load, store, total
 
 @cache
 def descent(d: int) -> Callable[..., float]:
-    """The kernel for vectors of `d` numbers, which must be a constant for them to stay in registers."""
+    """The compiled kernel for vectors of `d` numbers, which must be a constant for them to stay in registers."""
 
     @kernel(fastmath={"contract", "nsz", "arcp", "afn"})
     def descend(
@@ -126,4 +126,7 @@ def descent(d: int) -> Callable[..., float]:
             move_matrix(verb, for_u, o, s * a, for_object_query)
         return loss
 
-    return descend
+    tuples, wrong, squares = np.zeros((0, 5), np.int32), np.zeros((0, 1, 5), np.int32), np.zeros(0, np.float32)
+    table = np.zeros((3, d), np.float32)
+    descend(tuples, wrong, table, table, squares, squares, 0.0, table)
+    return cast(Callable[..., float], descend)

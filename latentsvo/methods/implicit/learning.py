@@ -13,7 +13,7 @@ from threading import Event
 import numpy as np
 
 from latentsvo._base import environment, progress
-from latentsvo._base.arrays import unit_rows
+from latentsvo._base.arrays import runs, unit_rows
 from latentsvo.counts.counts import ABSENT, Counts
 from latentsvo.counts.tally import Tally, tally
 from latentsvo.methods.implicit import ABSENT_OBJECT, OPEN_SUBJECT, OTHER_OBJECT, PLACEHOLDERS
@@ -26,6 +26,8 @@ MEMBERS = 4
 _RATE = 0.2
 _WRONG_NOUNS = 4
 """Corruptions of each noun slot of a tuple. They share the weight of one."""
+_SHARING = 8
+"""So many tuples in a row get the same wrong words, which then stay in the processor's cache."""
 _DAMPING = 0.35
 """A verb's tuples are drawn less often by this power of its frequency, so that rare verbs are learned too."""
 _LEAST_GAIN = 0.005
@@ -70,12 +72,15 @@ class _Examples:
         places += np.arange(5, dtype=np.int32) * _TABLE
         return self.wrong_words.take(places)
 
-    def one_pass(self, generator: np.random.Generator) -> Iterator[np.ndarray]:
+    def one_pass(self, generator: np.random.Generator) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """Runs of tuples, with their corruptions."""
         repeats = (self.weights + generator.random(len(self.weights))).astype(np.int32)
         order = np.repeat(np.arange(len(repeats), dtype=np.int32), repeats)
         generator.shuffle(order)
-        for start in range(0, len(order), _CHUNK):
-            yield self.tuples.take(order[start : start + _CHUNK], axis=0)
+        sharing = _SHARING if len(order) > _CHUNK else 1
+        for rows in (order[run] for run in runs(len(order), _CHUNK)):
+            wrong = self.corruptions(len(rows) // sharing + 1, generator)
+            yield self.tuples.take(rows, axis=0), wrong.repeat(sharing, axis=0)
 
 
 def _tuples(counts: Counts) -> Tally:
@@ -93,9 +98,8 @@ def _tuples(counts: Counts) -> Tally:
         ],
         np.int32,
     )
-    rows, prepositions, nouns = counts.adjuncts.columns
+    has_noun, (rows, prepositions, nouns) = (subjects >= 0) | (objects >= 0), counts.adjuncts.columns
     adjuncts = np.vstack([clauses[:3, rows], len(counts.verbs) + prepositions, nouns])
-    has_noun = (subjects >= 0) | (objects >= 0)
     weights = np.concatenate([counts.clauses.counts[has_noun], counts.adjuncts.counts])
     return tally(np.hstack([clauses[:, has_noun], adjuncts]), weights)
 
@@ -126,10 +130,10 @@ class _Member:
         done, size = 0.0, examples.weights.sum()
         for _ in range(np.clip(round(_MOST_DRAWS / size), 1, _MOST_PASSES)):
             before = self.nouns.copy(), self.columns.copy()
-            for tuples in examples.one_pass(self.generator):
+            for tuples, wrong in examples.one_pass(self.generator):
                 if abandoned.is_set():
                     return self
-                self._descend(tuples, examples.corruptions(len(tuples), self.generator), _RATE)
+                self._descend(tuples, wrong, _RATE)
                 # The number of passes is not known, so each takes half of what is left of the bar.
                 step = (1 - done) * 0.7 * len(tuples) / size
                 done += step
@@ -146,13 +150,14 @@ class _Member:
 
 
 def learn(material: Material) -> Arrays:
-    examples, abandoned = _Examples.of(material), Event()
+    with ThreadPoolExecutor(1) as pool:  # compiling takes seconds the first time, and the threads share one kernel
+        pool.submit(descent, DIMENSIONS)
+        examples, abandoned = _Examples.of(material), Event()
     members = [_Member(material, examples, number) for number in range(MEMBERS)]
     with (
         progress.step("Learning implicit factors", MEMBERS) as advance,
         ThreadPoolExecutor(environment.cores()) as pool,
     ):
-        descent(DIMENSIONS)  # made here, so that the threads share one kernel
         try:
             list(pool.map(lambda member: member.fit(advance, abandoned), members))
         finally:

@@ -1,6 +1,6 @@
 """The `informed` method: `sense`, with the cues of a lexicon and of outside vectors."""
 
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -32,7 +32,7 @@ class InformedEvidence(Evidence):
         arrays = learned[INFORMED]
         learned.require("informed-nouns", len(arrays["nouns"]) >= learned.n_nouns)
         self.vectors, self.verb_vectors["meaning"] = arrays["nouns"], arrays["verbs"]
-        self.lexicon = Pairs.of(arrays, "lexicon", _LINKS, learned.n_verbs)
+        self.lexicon = Pairs(arrays, "lexicon", _LINKS, learned.n_verbs)
         self._stand_ins: dict[int, int] = {}
 
     def counted(self, heads: np.ndarray) -> np.ndarray:
@@ -57,12 +57,12 @@ class InformedEvidence(Evidence):
 
     def of_pairs(self, first: np.ndarray, second: np.ndarray) -> Cues:
         verbs, others, meanings = first[:, 1], second[:, 1], self.verb_vectors["meaning"]
-        links = self.lexicon.cells(verbs, others)
-        is_linked = np.any([links[name] for name in (*_SHOWN[1:], *_LINKS[-2:])], axis=0)
+        links = partial(self.lexicon.cells, verbs, others)
+        is_linked = np.any([links(name) for name in (*_SHOWN[1:], *_LINKS[-2:])], axis=0)
         return super().of_pairs(first, second) | {
             "meaning": (verbs != others) * (1 - row_dots(meanings[verbs], meanings[others])),
             "unlinked": 1.0 * ((verbs != others) & ~is_linked),
-            "opposite": np.sqrt(links["opposite"]),
+            "opposite": np.sqrt(links("opposite")),
         }
 
     def noun_likeness(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
@@ -70,15 +70,12 @@ class InformedEvidence(Evidence):
         return (super().noun_likeness(*stand_ins.T[::2]) + row_dots(self.vectors[first], self.vectors[second])) / 2
 
     def of_all_verbs(self, heads: np.ndarray) -> Cues:
-        links = self.lexicon.rows(heads[:, 1])
-        return super().of_all_verbs(heads) | {name: np.sqrt(weights) for name, weights in links.items()}
+        return super().of_all_verbs(heads) | self.lexicon.rows(heads[:, 1], power=0.5)
 
     def of_shortlist(self, heads: np.ndarray, verbs: np.ndarray) -> Cues:
-        (subject, own, object_), meanings = heads[0].tolist(), self.verb_vectors["meaning"][verbs]
-        links = self.lexicon.cells(np.array(own), verbs)
-        cues = {f"is {name}": links[name] > 0 for name in RELATIONS[:-1]}
-        for name, noun in (("subject", subject), ("object", object_)):
-            cues[f"{name} topic"] = (noun >= 0) * (meanings @ self.vectors[noun])
+        cues = {f"is {name}": self.lexicon.cells(heads[:, [1]], verbs, name) > 0 for name in RELATIONS[:-1]}
+        topics = self.verb_vectors["meaning"][verbs] @ self.vectors[heads[:, ::2]].swapaxes(1, 2)
+        cues["subject topic"], cues["object topic"] = (topics * (heads[:, None, ::2] >= 0)).transpose(2, 0, 1)
         return super().of_shortlist(heads, verbs) | cues
 
     def of_fillers(self, heads: np.ndarray, column: int) -> Cues:
@@ -113,6 +110,5 @@ class Informed(Sense):
 
     def relations(self, verb: int, others: np.ndarray) -> list[str | None]:
         """The strongest of the links that tell a reader something."""
-        links = self.evidence.lexicon.cells(np.array(verb), others)
-        weights = np.array([links[name] for name in _SHOWN]).T
+        weights = np.array([self.evidence.lexicon.cells(np.array(verb), others, name) for name in _SHOWN]).T
         return [_SHOWN[row.argmax()] if row.any() else None for row in weights]

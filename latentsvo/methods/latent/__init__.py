@@ -46,14 +46,17 @@ class Latent(VerbMatrices, Method):
         Y, G = np.outer(*self.arguments(phrase)), self.matrix(int(phrase.heads[0, 1]))
         return Y, G.copy(), G * Y
 
-    def rank_verbs(self, phrase: Phrases) -> np.ndarray:
-        Z = self._matrices(phrase)[2]
+    def rank_many(self, phrases: Phrases) -> np.ndarray:
         order: Any = "F" if self._core.flags.f_contiguous else "C"
-        cells = (Z / max(np.abs(Z).max(), np.finfo(Z.dtype).tiny)).astype(np.float32).ravel(order)
-        inner = cells @ self._core.reshape((len(cells), -1), order=order)
-        if self._verb_factors is not None:
-            inner = self._verb_factors @ inner
-        return cosines(inner, float(np.square(cells, dtype=np.float64).sum()), self._squares)
+        cells = np.zeros((len(phrases), self._core[:, :, 0].size), np.float32)
+        squares = np.zeros((len(phrases), 1))
+        for row, (verb, s, o) in enumerate(zip(phrases.heads[:, 1].tolist(), *self.arguments(phrases), strict=True)):
+            used = np.ix_(s > 0, o > 0)  # a noun has few factors
+            Z = self._slice(verb)[used] * np.outer(s[s > 0], o[o > 0])
+            Z /= max(np.abs(Z).max(initial=0), np.finfo(Z.dtype).tiny)
+            cells[row].reshape(self._core.shape[:2], order=order)[used], squares[row] = Z, np.vdot(Z, Z)
+        inner = cells @ self._core.reshape((cells.shape[1], -1), order=order)
+        return cosines(inner if self._verb_factors is None else inner @ self._verb_factors.T, squares, self._squares)
 
     def plausibilities(self, phrases: Phrases) -> np.ndarray:
         """cos(G_v, w_s w_oᵀ): how much of the verb's use is with arguments like these."""

@@ -13,7 +13,7 @@ from latentsvo.factorize.nmf import KLNMF
 from latentsvo.factorize.tensor import weigh
 from latentsvo.methods.learned import Arrays
 from latentsvo.methods.material import Material
-from latentsvo.methods.settings import CANDIDATES, RANK
+from latentsvo.methods.settings import RANK
 from latentsvo.space.space import Space
 
 _NAMING_WORDS = 4
@@ -22,8 +22,7 @@ _log = logging.getLogger(__name__)
 
 def learn(material: Material) -> Arrays:
     counts, settings = material.counts, material.settings
-    candidates = min(settings.verbs or CANDIDATES, len(counts.verbs))
-    rank = material.rank
+    rank, candidates = material.rank, material.n_candidates
     _check_ranks(material, rank, candidates)
     if rank < RANK and not settings.rank:
         sizes = len(counts.nouns), len(counts.contexts)

@@ -39,9 +39,13 @@ class Sense(Method):
         self.learned, self.evidence = learned, self.evidence_class(learned)
 
     def weigh(self, question: str, cues: Cues) -> np.ndarray:
-        return np.asarray(
-            sum(np.float32(weight) * cues[name] for name, weight in weights()[self.name][question].items())
+        terms = [(cues[name], np.float32(weight)) for name, weight in weights()[self.name][question].items()]
+        total = np.zeros(
+            np.broadcast_shapes(*(cue.shape for cue, _ in terms)), np.result_type(np.float32, *cues.values())
         )
+        for cue, weight in terms:
+            total += weight * cue
+        return total
 
     def similarities(self, first: Phrases, second: Phrases) -> np.ndarray:
         """From 0 to 1: how well the second triple restates the first."""
@@ -55,22 +59,22 @@ class Sense(Method):
         size = min(SHORTLIST, scores.shape[1])
         return _softmax(scores), np.sort(np.argpartition(scores, -size)[:, -size:])
 
-    def cues_of_shortlist(self, heads: np.ndarray, cues: Cues, row: int, verbs: np.ndarray) -> Cues:
-        quick = {name: (cue[row] if cue.ndim > 1 else cue)[verbs] for name, cue in cues.items()}
-        return quick | self.evidence.of_shortlist(heads[row : row + 1], verbs)
+    def cues_of_shortlist(self, heads: np.ndarray, cues: Cues, verbs: np.ndarray) -> Cues:
+        rows = np.arange(len(verbs))[:, None]
+        quick = {name: cue[rows, verbs] if cue.ndim > 1 else cue[verbs] for name, cue in cues.items()}
+        return quick | self.evidence.of_shortlist(heads, verbs)
 
-    def rank_verbs(self, phrase: Phrases) -> np.ndarray:
+    def rank_many(self, phrases: Phrases) -> np.ndarray:
         """The probability that a person who is asked for a paraphrase says each verb."""
-        if np.isnan(self.learned.shared(Implicit).plausibilities(Phrases.of(*self.evidence.counted(phrase.heads).T))):
-            return np.full(self.learned.n_ranked, np.nan)
-        cues = self.evidence.of_all_verbs(phrase.heads)
-        (shares,), (best,) = self.shortlist(phrase.heads, cues)
-        if len(best := best[shares[best] > 0]):
-            refined = shares[best].sum() * _softmax(
-                self.weigh("paraphrase", self.cues_of_shortlist(phrase.heads, cues, 0, best))
-            )
-            shares *= min(1, refined.min() / shares[best].min())  # the others stay below them
-            shares[best] = refined
+        heads, rows = phrases.heads, np.arange(len(phrases))[:, None]
+        cues = self.evidence.of_all_verbs(heads)
+        shares, best = self.shortlist(heads, cues)
+        rough, scores = shares[rows, best], self.weigh("paraphrase", self.cues_of_shortlist(heads, cues, best))
+        refined = rough.sum(axis=1, keepdims=True) * _softmax(np.where(rough > 0, scores, -np.inf))
+        least = [each.min(axis=1, keepdims=True, where=rough > 0, initial=1) for each in (refined, rough)]
+        shares *= np.minimum(1, least[0] / least[1])  # the others stay below them
+        shares[rows, best] = refined
+        shares[np.isnan(self.learned.shared(Implicit).plausibilities(Phrases.of(*self.evidence.counted(heads).T)))] = 0
         return np.where(shares > 0, shares, np.nan)
 
     def plausibilities(self, phrases: Phrases) -> np.ndarray:

@@ -34,7 +34,7 @@ class Evidence:
             "prepositions": arrays["prepositions"],
         }
         self._transitivity = arrays.get("transitivity", np.ones(learned.n_verbs, np.float32))
-        self._partners = Pairs.of(arrays, "partners", PARTNERS, learned.n_verbs)
+        self._partners = Pairs(arrays, "partners", PARTNERS, learned.n_verbs)
 
     def counted(self, heads: np.ndarray) -> np.ndarray:
         """The same triples with counted nouns alone."""
@@ -43,7 +43,9 @@ class Evidence:
     def of_triples(self, heads: np.ndarray) -> Cues:
         """How well the words of each triple go together. Those of the implicit model are NaN for an unseen verb."""
         subjects, verbs, objects = self.counted(heads).T
-        implicit, turned = self._implicit.both_ways(subjects, verbs, objects)
+        implicit, turned = self._implicit.log_odds_of(
+            Phrases.of(subjects, verbs, objects), Phrases.of(objects, verbs, subjects)
+        )
         both = (subjects >= 0) & (objects >= 0)
         cues = {
             "implicit": implicit,
@@ -81,7 +83,7 @@ class Evidence:
         """How far each second triple is from restating the first, in each respect. 0 is not at all."""
         verbs, others = first[:, 1], second[:, 1]
         in_place = np.column_stack([first[:, 0], others, first[:, 2]])
-        cosines = self._in_context(self.counted(first), self.counted(second))
+        cosines = {name: cue[:, 0] for name, cue in self._in_context(*map(self.counted, (first, second)))[0].items()}
         cosines["use"] = row_dots(self.verb_vectors["use"][verbs], self.verb_vectors["use"][others])
         cues = {name: 1 - cosine for name, cosine in cosines.items()}
         subjects, objects = (1 - self._noun_cosines(first[:, column], second[:, column]) for column in (0, 2))
@@ -97,17 +99,28 @@ class Evidence:
             "implicit misfit": differ * (first[:, ::2] >= 0).any(axis=1) * -_shortfall(implicit, 4),
             "unseen object": differ * (first[:, 2] >= 0) * (1 + counts) ** (-1 / 3),
             "common verb": differ * -_shortfall(_USUAL_PRIOR, self.priors[others] + 2),
-            "alternatives": self._partners.cells(verbs, others)["alternatives"],
+            "alternatives": self._partners.cells(verbs, others, "alternatives"),
         }
 
-    def _in_context(self, first: np.ndarray, second: np.ndarray) -> Cues:
-        """Cosines of what two verbs expect and what they take, each with the nouns of its own triple."""
+    def _in_context(self, first: np.ndarray, second: np.ndarray) -> tuple[Cues, np.ndarray]:
+        """Cosines of what two verbs expect and what they take, each with the nouns of its own triple.
+
+        Each first triple has as many second ones, and the cues are (first, those). Also gives their log-odds.
+        """
         ours, theirs = (self._implicit.expectations(Phrases.of(*heads.T)) for heads in (first, second))
-        cosines = {"expected subject": mean_cosines(ours.subject, theirs.subject)}
-        cosines["expected object"] = mean_cosines(ours.object, theirs.object)
         _, verbs, objects = np.vstack([first, second]).T
-        profiles = self.slots["object"].profiles_with(objects, verbs)
-        return cosines | {"objects taken": (profiles[: len(first)] * profiles[len(first) :]).sum(axis=1)}
+        profiles = self.slots["object"].profiles_with(objects, verbs)[None]
+        pairs = {
+            "expected subject": (ours.subject, theirs.subject),
+            "expected object": (ours.object, theirs.object),
+            "objects taken": np.split(profiles, [len(first)], axis=1),
+        }
+        cues = {
+            name: mean_cosines(*(each.reshape(len(each), len(first), -1, each.shape[-1]) for each in pair))
+            for name, pair in pairs.items()
+        }
+        cues["objects taken"] = np.nan_to_num(cues["objects taken"])
+        return cues, theirs.log_odds.reshape(len(first), -1)
 
     def _noun_cosines(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
         """Two open slots are alike; an open slot and a noun are unrelated."""
@@ -124,7 +137,7 @@ class Evidence:
         subjects, verbs, objects = self.counted(heads).T
         cues = {name: vectors[verbs] @ vectors.T for name, vectors in self.verb_vectors.items()}
         for (name, slot), nouns in zip(self.slots.items(), (subjects, objects), strict=True):
-            cues[f"{name} fit"] = np.array([slot.fits_of_all_verbs(noun) for noun in nouns.tolist()], np.float32)
+            cues[f"{name} fit"] = slot.fits_of_all_verbs(nouns)
         commonness, (stems, has_particle) = (self.priors - _USUAL_PRIOR).astype(np.float32), self._stems
         return (
             cues
@@ -149,13 +162,14 @@ class Evidence:
         )
 
     def of_shortlist(self, heads: np.ndarray, verbs: np.ndarray) -> Cues:
-        """The slow cues that each of `verbs` is a paraphrase in a single triple."""
+        """The slow cues that each of `verbs` (triples, some) is a paraphrase in its triple."""
         counted = self.counted(heads)
-        (_, own, object_), others = counted[0], Phrases.of(counted[0, 0], verbs, counted[0, 2])
-        cues = self._in_context(counted, others.heads) | {"implicit": self._implicit.plausibilities(others)}
-        cues["object count"] = np.log1p(self.slots["object"].counts(np.array(object_), verbs))
+        others = counted.repeat(verbs.shape[1], axis=0)
+        others[:, 1] = verbs.ravel()
+        cues, cues["implicit"] = self._in_context(counted, others)
+        cues["object count"] = np.log1p(self.slots["object"].counts(counted[:, [2]], verbs))
         for name, slot in self.slots.items():
-            cues[f"all {name}s"] = slot.profiles[verbs] @ slot.profiles[own]
+            cues[f"all {name}s"] = (slot.profiles[verbs] @ slot.profiles[counted[:, 1], :, None])[..., 0]
         return {name: np.nan_to_num(cue) for name, cue in cues.items()}
 
     def of_fillers(self, heads: np.ndarray, column: int) -> Cues:
@@ -168,7 +182,7 @@ class Evidence:
             return (
                 cues
                 | {"commonness": self.priors}
-                | {f"{name} fit": slot.fits_of_all_verbs(noun) for (name, slot), noun in nouns}
+                | {f"{name} fit": slot.fits_of_all_verbs(np.array([noun]))[0] for (name, slot), noun in nouns}
             )
         slot, is_other = self.slots["object" if column else "subject"], np.arange(len(self._nouns)) == other
         return cues | {

@@ -1,6 +1,7 @@
 """Learning the tables of the `sense` method: which nouns, prepositions and partners each verb takes."""
 
 import logging
+import math
 from functools import partial
 
 import numpy as np
@@ -39,8 +40,8 @@ def learn(material: Material) -> Arrays:
         associations = ppmi(seen, context_shares(seen))
         rows, columns = weights.tocoo().coords
         arrays |= {
-            f"{slot}-keys": rows.astype(np.int64) * len(counts.verbs) + columns,
-            f"{slot}-counts": seen.data.astype(np.float32),
+            f"{slot}-keys": _narrow(rows.astype(np.int64) * len(counts.verbs) + columns, -math.prod(shape) - 1),
+            f"{slot}-counts": _narrow(seen.data, seen.data.max(initial=0)),
             f"{slot}-shares": (weights.data / (weights.sum(axis=0) + _PRIOR)[columns]).astype(np.float32),
             f"{slot}-associations": associations[rows, columns].astype(np.float32),
             f"{slot}-noun-shares": (weights.sum(axis=1) / weights.sum()).astype(np.float32),
@@ -59,14 +60,19 @@ def learn(material: Material) -> Arrays:
         return arrays | _neighbours(vectors) | {"company": _company(counts, vectors)}
 
 
+def _narrow(numbers: np.ndarray, extreme: int) -> np.ndarray:
+    """Whole numbers in the smallest type that holds `extreme`."""
+    return numbers.astype(np.min_scalar_type(extreme), order="C")
+
+
 def _clauses(counts: Counts) -> Arrays:
     """Those with a counted noun, by verb."""
-    clauses = counts.clauses.where((counts.clauses.columns[1:] >= 0).any(axis=0))
+    clauses = counts.clauses.where(counts.clauses.columns[1:].max(axis=0) >= 0)
     columns, seen = tally(np.maximum(clauses.columns, -1), clauses.counts)
     return {
         "clause-starts": np.searchsorted(columns[0], np.arange(len(counts.verbs) + 1)),
-        "clause-nouns": columns[1:].T.astype(np.min_scalar_type(-len(counts.nouns) - 1), order="C"),
-        "clause-counts": seen.astype(np.float32),
+        "clause-nouns": _narrow(columns[1:].T, -len(counts.nouns) - 1),
+        "clause-counts": _narrow(seen, seen.max(initial=0)),
     }
 
 
