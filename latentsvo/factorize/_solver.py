@@ -14,11 +14,15 @@ from latentsvo.factorize._nmf_kernel import TINY
 from latentsvo.factorize._products import Array, Block, library, new_like
 
 ROUNDING = 2e-7  # how far float32 blurs the loss, as a part of the sum of X
-_MOST_MOMENTUM = 0.7  # in logarithms: momentum may double or halve an entry, no more
-_FIRST_FLOOR = 0.3  # a floor is the least share, as a part of the component's share of all of X
+_MOST_MOMENTUM = 1.0  # in logarithms
+_GAIN, _KEPT = 2.5, 0.85  # momentum gains so many times a step, and keeps this part of itself
+_OPENING_POWER = 8  # of the first step from an even A, which tells the components apart only faintly
+_FIRST_BOOST, _BOOST_KEPT = 1.5, 0.8  # later steps are raised to the power 1 + boost, which fades
+_FIRST_FLOOR = 0.4  # a floor is the least share, as a part of the component's share of all of X
 _LEAST_SHARE = 1e-11  # keeps clear of denormal numbers, which are slow
 _CUTS = (0.03, 0.003, 1e-6)  # a cut is the least share that is kept, as a part of the even share 1 / rank
 _FOLD_IN_CUT = 0.01
+_LONGEST_STEP = 30  # in logarithms, well within float32
 _WINDOW = 5  # iterations over which the stopping rule averages
 _LAST_ITERATIONS = 3  # before max_iter, in which the floor is taken away
 _FOLD_IN_STEPS = 80
@@ -33,8 +37,11 @@ class Factor:
         self.previous = new_like(values)
         self.momentum = new_like(values)
 
-    def update(self, other: Array, floor: Array | float, *, accelerate: bool, with_loss: bool = False) -> float:
-        """Take one step with the other factor fixed. Returns the loss *before* the step, if asked for."""
+    def update(self, other: Array, floor: Array | float, *, power: float | None, with_loss: bool = False) -> float:
+        """Take one step with the other factor fixed: raised to a `power` and with momentum, or else a plain one.
+
+        Returns the loss *before* the step, if asked for.
+        """
         sums = _column_sums(other)
 
         def update_block(block: Block) -> float:
@@ -43,8 +50,8 @@ class Factor:
             step *= _reciprocal(sums)
             shares = values * sums
             loss = log_sum + _excess(shares, block) if with_loss else 0.0
-            if accelerate:
-                _accelerate(step, momentum)
+            if power:
+                _accelerate(step, momentum, power)
             else:
                 momentum[:] = 0
             shares *= step
@@ -91,7 +98,7 @@ class Solution:
 def solve(A: Factor, B: Factor, rank: int, max_iter: int, tol: float, report: Callable[[float], None]) -> Solution:
     """Alternate updates of B and A from a positive start. `report` gets each iteration's loss, which never rises."""
     total = sum(float(block.totals.sum()) for block in A.blocks)
-    floor = _FIRST_FLOOR
+    floor, boost = _FIRST_FLOOR, _FIRST_BOOST
     losses: list[float] = []
     converged = False
 
@@ -99,33 +106,37 @@ def solve(A: Factor, B: Factor, rank: int, max_iter: int, tol: float, report: Ca
         masses = _column_sums(A.values) * _column_sums(B.values)
         return (floor * masses / masses.sum()).clip(_LEAST_SHARE, 1)
 
-    def iterate(accelerate: bool) -> float:
+    def iterate(power: float | None) -> float:
         least = floors()
-        B.update(A.values, least, accelerate=accelerate)
-        return A.update(B.values, least, accelerate=accelerate, with_loss=True)
+        B.update(A.values, least, power=power)
+        is_last = len(losses) == max_iter - 1
+        return A.update(B.values, 0.0 if is_last else least, power=None if is_last else power, with_loss=True)
 
     # A's update measures the loss that it starts from, so A runs half an iteration ahead of `losses`.
-    A.update(B.values, floors(), accelerate=True)
+    is_even = bool((A.values[:, :rank] == 1).all())
+    A.update(B.values, floors(), power=_OPENING_POWER if is_even else 1)
     measured = new_like(A.values)  # the A of losses[-1]
     while len(losses) < max_iter and not converged:
-        loss = iterate(accelerate=True)
+        loss = iterate(1 + boost)
         if losses and loss > losses[-1] + ROUNDING * total:  # it overshot: go back, and take a plain step
             A.values[:] = measured
             B.swap()
-            floor /= 4
-            loss = iterate(accelerate=False)
+            floor, boost = floor / 4, boost / 4
+            loss = iterate(None)
         measured, A.previous = A.previous, measured
         if losses:
             floor = _next_floor(floor, (losses[-1] - loss) / total)
         losses.append(loss)
+        boost *= _BOOST_KEPT
         if max_iter - len(losses) <= _LAST_ITERATIONS:
-            floor /= 4
+            floor /= 8
         report(loss)
         converged = tol > 0 and len(losses) > _WINDOW and losses[-1 - _WINDOW] - loss <= _WINDOW * tol * loss
 
     # A last plain step, whose gain is spent on exact zeros: make the deepest cut that it pays for.
-    A.values = measured
-    A.update(B.values, 0.0, accelerate=False)
+    if len(losses) < max_iter:  # otherwise it was just taken
+        A.values = measured
+        A.update(B.values, 0.0, power=None)
     for least in _CUTS:
         A.cut(B.values, least / rank)
         loss = measure(A, B.values)
@@ -138,10 +149,10 @@ def solve(A: Factor, B: Factor, rank: int, max_iter: int, tol: float, report: Ca
 def fold_in(A: Factor, B: Array, rank: int) -> Array:
     """Fit A to a fixed B. The schedule is fixed, so that no row's result depends on another row."""
     for floor in np.geomspace(_FIRST_FLOOR, 1e-5, _FOLD_IN_STEPS):
-        A.update(B, float(floor) / rank, accelerate=True)
+        A.update(B, float(floor) / rank, power=1)
     A.cut(B, _FOLD_IN_CUT / rank)
     for _ in range(_SETTLING_STEPS):
-        A.update(B, 0.0, accelerate=False)
+        A.update(B, 0.0, power=None)
     return A.values
 
 
@@ -156,21 +167,23 @@ def measure(A: Factor, B: Array) -> float:
     return max(sum(A.run(block_loss, A.blocks)), 0.0)
 
 
-def _accelerate(step: Array, momentum: Array) -> None:
+def _accelerate(step: Array, momentum: Array, power: float) -> None:
     """Lengthen the multiplicative `step` in place, for each entry that keeps moving the same way."""
     xp = library(step)
     xp.log(xp.clip(step, TINY, 1 / TINY, out=step), out=step)
     same_way = momentum * step >= 0
-    momentum += 2 * step
+    momentum *= _KEPT
+    momentum += _GAIN * step
     momentum *= same_way
     xp.clip(momentum, -_MOST_MOMENTUM, _MOST_MOMENTUM, out=momentum)
+    step *= power
     step += momentum
-    xp.exp(step, out=step)
+    xp.exp(xp.clip(step, -_LONGEST_STEP, _LONGEST_STEP, out=step), out=step)
 
 
 def _next_floor(floor: float, gain: float) -> float:
     """Lower the floor, faster when what it may cost is large beside the last `gain` in loss per unit of X."""
-    return max(min(0.85 * floor, 2 * gain), 0.5 * floor)
+    return max(min(0.8 * floor, 2 * gain), 0.5 * floor)
 
 
 def _column_sums(factor: Array) -> Array:

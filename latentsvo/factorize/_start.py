@@ -17,7 +17,7 @@ def from_rows(X: Matrix, rank: int, random: np.random.RandomState) -> tuple[np.n
     rows = X[random.choice(filled, rank, replace=rank > len(filled))]
     profiles = (rows if isinstance(rows, np.ndarray) else rows.toarray()).T
     average = X.sum(axis=0)[:, None]
-    B = profiles / profiles.sum(axis=0) + average / average.sum() * random.uniform(0.25, 0.75, profiles.shape)
+    B = profiles / profiles.sum(axis=0) + average / average.sum() * random.uniform(0.1, 0.3, profiles.shape)
     return padded(np.ones((X.shape[0], rank), np.float32)), padded(B)
 
 
