@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from latentsvo.model.default import load
     from latentsvo.model.model import Model
     from latentsvo.model.training import train
+    from latentsvo.profiles.examples import examples
     from latentsvo.space.space import Space
 
 __version__ = "0.1.0"
@@ -28,12 +29,13 @@ _HOMES = {
     "Space": "space.space",
     "count": "corpus.pipeline",
     "evaluate": "evaluation",
+    "examples": "profiles.examples",
     "load": "model.default",
     "merge": "counts.merging",
     "train": "model.training",
 }
 __all__ = ["InputError", "UnknownWordError"]
-__all__ += ["KLNMF", "Counts", "Model", "Space", "count", "evaluate", "load", "merge", "train"]
+__all__ += ["KLNMF", "Counts", "Model", "Space", "count", "evaluate", "examples", "load", "merge", "train"]
 
 
 def __getattr__(name: str) -> Any:

@@ -13,6 +13,7 @@ _MODULES = {
     "count": "corpus",
     "merge": "corpus",
     "triples": "corpus",
+    "examples": "examples",
     "train": "pipeline",
     "similar": "queries",
     "explain": "queries",

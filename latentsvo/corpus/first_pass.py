@@ -10,7 +10,7 @@ import logging
 import shutil
 import tempfile
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -87,8 +87,7 @@ def read_corpus(
     dialects = dialects_of({file: format for file, format in files.items() if not format.is_raw}, read.columns)
     dialects |= dialects_of(dict.fromkeys(parses, Format.CONLLU), None)
     distinct = dict.fromkeys(dialects.values())
-    code = read.language or (model_language(read.spacy_model) if parses else None)
-    code = code or next((code for each in distinct if (code := SCHEMES[each.scheme].language)), None)
+    code = language_code(read, bool(parses), distinct)
     language = language_of(code)
     jobs = [
         _Job(spans, each, language, folder / _job_name(spans, each, language))
@@ -108,6 +107,12 @@ def read_corpus(
     if reused := sum(path.stat().st_mtime_ns == earlier.get(path) for path in digests):
         _log.info("Resumed: %s of %s digests were read by an earlier count.", reused, len(digests))
     return digests, code and language.code
+
+
+def language_code(read: ReadSettings, has_raw_text: bool, dialects: Iterable[Dialect]) -> str | None:
+    """The language that the user, the spaCy model or a scheme of labels tells, if any does."""
+    code = read.language or (model_language(read.spacy_model) if has_raw_text else None)
+    return code or next((code for each in dialects if (code := SCHEMES[each.scheme].language)), None)
 
 
 def check_corpus(digests: Digests, files: list[Path], need_dependencies: bool = False) -> Counter[str]:
@@ -154,7 +159,7 @@ class _Job:
 
 def _read_job(job: _Job, spare: int, is_cancelled: Callable[[], bool]) -> Digests:
     """A large compressed file is a single job, whose blocks share the cores that each job has to `spare`."""
-    require_shared(job.listing.parent)
+    require_shared(job.listing.parent, *(span.path for span in job.spans))
     with suppress(OSError, ValueError, pa.ArrowException):  # none yet, or cut short by a power failure
         paths = map(job.listing.with_name, json.loads(job.listing.read_bytes()))
         return {path: Digest.load(path).sizes() for path in paths}

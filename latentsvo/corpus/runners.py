@@ -1,7 +1,9 @@
 """Where the tasks of a count run: on this machine's cores, or on a Dask cluster."""
 
 import logging
+import os
 import threading
+import warnings
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import contextmanager
@@ -19,7 +21,12 @@ _CONNECT_SECONDS = 10
 _log = logging.getLogger(__name__)
 
 
-def require_shared(folder: Path) -> None:
+def require_shared(folder: Path, *corpus: Path) -> None:
+    """Refuse to work on a machine that lacks the folder for results, or a file of the corpus."""
+    if unseen := next((file for file in corpus if not os.access(file, os.R_OK)), None):
+        raise InputError(
+            f"A worker cannot see {unseen}. Keep the corpus in place, on a file system that all workers share."
+        )
     if not folder.is_dir():
         raise InputError(f"A worker cannot see {folder}. Put the output on a file system that all workers share.")
 
@@ -47,11 +54,18 @@ class Runner:
 
     def map(self, task: Callable[[A], B], items: Iterable[A], holds_gil: bool = False) -> Iterator[B]:
         """The result of `task` for each item, in order. Tasks that hold the GIL get processes instead of threads."""
-        if not holds_gil:
-            return self._on_threads(task, items)
+        return self._on_processes(task, items) if holds_gil else self._on_threads(task, items)
+
+    def _on_processes(self, task: Callable[[A], B], items: Iterable[A]) -> Iterator[B]:
         from joblib import Parallel, delayed
 
-        return iter(Parallel(self.workers, return_as="generator", batch_size=1)(map(delayed(task), items)))
+        results = Parallel(self.workers, return_as="generator", batch_size=1)(map(delayed(task), items))
+        try:
+            while (result := next(results, results)) is not results:  # `yield from` would close them, with a warning
+                yield result
+        finally:
+            with warnings.catch_warnings(action="ignore"):
+                results.close()  # this ends workers that are still busy
 
     def _on_threads(self, task: Callable[[A], B], items: Iterable[A]) -> Iterator[B]:
         with ThreadPoolExecutor(self.workers) as pool:

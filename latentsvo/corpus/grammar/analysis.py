@@ -34,6 +34,8 @@ class Analysis(NamedTuple):
     """Rows of clause number, the type of the preposition, and the token number of its noun."""
     links: np.ndarray
     """Rows of a noun, a kind of modifier and the modifier; or of a verb, a kind of partner and the partner."""
+    parts: np.ndarray
+    """Rows of a verb, its particle and its preposition, for the verbs that have either."""
 
 
 def fold_all(words: pa.StringArray, language: Language) -> pa.StringArray:
@@ -72,7 +74,7 @@ def analyse(tokens: Tokens, block: Block, scheme: Scheme, language: Language) ->
     adjuncts[:, 1] = np.where(is_case, case_types, noun_types)
     new_classes = np.repeat([_clauses.VERB, _clauses.ADPOSITION], [len(distinct), len(cases.dictionary)])
     forms, lemmas = (pa.concat_arrays([*pair, cases.dictionary]) for pair in zip((forms, lemmas), joined, strict=True))
-    return Analysis(forms, lemmas, np.append(classes, new_classes), token_types, clauses, adjuncts, links)
+    return Analysis(forms, lemmas, np.append(classes, new_classes), token_types, clauses, adjuncts, links, parts)
 
 
 def _mended(forms: pa.Array, lemmas: pa.Array, classes: np.ndarray, language: Language) -> pa.Array:

@@ -84,19 +84,20 @@ class Parser:
                 self._openings.add(f"{place} {number}", [[pattern[place]]])
         return short
 
-    def conllu(self, passages: list[str]) -> str:
+    def sentences(self, passages: list[str]) -> list[list[str]]:
+        """The sentences of each passage, in CoNLL-U with their text."""
         if len(self._known) > _MOST_WORDS:
             self._load()
         docs = self._parsed(passages)
         states = [list(map(tuple, doc.to_array(_STATE).tolist())) for doc in docs]
         self._learn([state for state in dict.fromkeys(chain(*states)) if state not in self._known])
-        lines: list[str] = []
+        parses = []
         for doc, doc_states in zip(docs, states, strict=True):
             words = [self._known[state] for state in doc_states]
             if any(word.opens & following.continues for word, following in pairwise(words)):
                 words = [_word(token) for token in _through(doc, self._last)]
-            lines += _lines(doc, words)
-        return "".join(lines)
+            parses.append(list(_sentences(doc, words)))
+        return parses
 
     def _parsed(self, passages: list[str]) -> list[Doc]:
         docs = list(map(self._nlp.make_doc, passages))
@@ -144,9 +145,11 @@ def _word(token: Token, opens: int = 0, continues: int = 0) -> _Word:
     return _Word("\t".join(" ".join(field.split()) or "_" for field in fields), token.dep_ or "_", opens, continues)
 
 
-def _lines(doc: Doc, words: list[_Word]) -> Iterator[str]:
-    steps = doc.to_array("HEAD").view(np.int64).tolist()
+def _sentences(doc: Doc, words: list[_Word]) -> Iterator[str]:
+    steps, text = doc.to_array("HEAD").view(np.int64).tolist(), doc.text
     for sentence in doc.sents if doc.has_annotation("SENT_START") else [doc[:]]:
-        for number, i in enumerate(range(sentence.start, sentence.end), 1):
-            yield f"{number}\t{words[i].fields}\t{number + steps[i] if steps[i] else 0}\t{words[i].relation}\t_\t_\n"
-        yield "\n"
+        lines = "".join(
+            f"{number}\t{words[i].fields}\t{number + steps[i] if steps[i] else 0}\t{words[i].relation}\t_\t_\n"
+            for number, i in enumerate(range(sentence.start, sentence.end), 1)
+        )
+        yield f"# text = {text[sentence.start_char : sentence.end_char]}\n{lines}\n"

@@ -3,6 +3,8 @@
 import json
 import os
 import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from importlib import metadata, util
 from pathlib import Path
@@ -11,10 +13,13 @@ from typing import NamedTuple
 from latentsvo._base.errors import InputError, missing_extra
 from latentsvo.corpus.runners import require_shared
 from latentsvo.files.opening import StrPath, check_writable, reading, writing
+from latentsvo.files.render import printable
 
 DEFAULT_MODEL = "en_core_web_sm"
 KEPT_PARSE = "ParsedBy=latentsvo"
 """The last column of the first word of a kept parse."""
+SOURCE = "source_file"
+"""The comment that names the file in which a parsed sentence stood."""
 
 
 def model_name(model: StrPath | None) -> str:
@@ -67,8 +72,13 @@ def _word_list(model: str) -> tuple[set[str], list[list[str]]]:
     return set().union(*index, *exceptions, common), [rule for each in rules for rule in each]
 
 
+class Passage(NamedTuple):
+    text: str
+    file: str
+
+
 class Task(NamedTuple):
-    passages: list[str]
+    passages: list[Passage]
     model: str
     version: str
     target: Path
@@ -81,13 +91,15 @@ def parse(task: Task) -> tuple[int, Path]:
         parsed = _conllu(task.passages, task.model, task.version)
         with writing(task.target) as stream:
             stream.write(parsed.encode())
-    return sum(map(len, task.passages)), task.target
+    return sum(len(passage.text) for passage in task.passages), task.target
 
 
-def _conllu(found: list[str], model: str, version: str) -> str:
+def _conllu(found: list[Passage], model: str, version: str) -> str:
     from latentsvo.corpus.readers.parser import load_parser
 
-    return load_parser(model, version).conllu(found)
+    parses = load_parser(model, version).sentences([passage.text for passage in found])
+    sources = [f"# {SOURCE} = {printable(passage.file)}\n" for passage in found]
+    return "".join(source + each for source, sentences in zip(sources, parses, strict=True) for each in sentences)
 
 
 def check_parse_file(path: Path) -> None:
@@ -97,10 +109,22 @@ def check_parse_file(path: Path) -> None:
     check_writable(path)
 
 
+def numbered(pieces: Iterable[Path]) -> Iterator[bytes]:
+    """The pieces of a parse, with an ID for each sentence: ``news.txt:12`` is the twelfth of that file."""
+    seen: Counter[bytes] = Counter()
+
+    def with_id(source: re.Match[bytes]) -> bytes:
+        seen[source[0]] += 1
+        return b"# sent_id = %b:%d\n%b" % (source[1].replace(b" ", b"_"), seen[source[0]], source[0])
+
+    for piece in pieces:
+        with reading(piece) as parsed:
+            content = parsed.read()
+        yield re.sub(rb"(?m)^# %b = (?:.*/)?(.*)" % SOURCE.encode(), with_id, content)
+
+
 def write_parse(pieces: list[Path], path: Path) -> None:
     """Join the pieces into one CoNLL-U file, compressed if its suffix says so."""
     with writing(path) as stream:
-        for piece in pieces:
-            with reading(piece) as parsed:
-                content = parsed.read()
-            stream.write(content.replace(b"\t_\n", f"\t{KEPT_PARSE}\n".encode(), piece == pieces[0]))
+        for number, content in enumerate(numbered(pieces)):
+            stream.write(content.replace(b"\t_\n", f"\t{KEPT_PARSE}\n".encode(), number == 0))
