@@ -1,5 +1,7 @@
 """`count`: CoNLL-U against the conllu package only reading, and raw text against spaCy only parsing.
 
+`examples` is timed against `count`, on a search that has to read the whole corpus.
+
 With LATENTSVO_BENCHMARK_COPIES=10, one more row counts that many copies of the whole corpus, each with rare words of
 its own. They are written as .zst files in the runner's folder.
 """
@@ -22,6 +24,7 @@ _RARE = 5
 
 def rows(setup: Setup) -> Iterator[Row]:
     yield from _conllu_rows(setup)
+    yield _examples_row(setup)
     yield _text_row(setup)
     if copies := int(os.environ.get("LATENTSVO_BENCHMARK_COPIES", 0)):
         yield from (_copies_row(setup, number) for number in sorted({1, max(1, copies // 3), copies}))
@@ -93,6 +96,28 @@ def _conllu_rows(setup: Setup) -> Iterator[Row]:
     yield Row(f"latentsvo count, {work}", command, peers, check=_same_tokens, target=setup.pick(None, 30, 30))
     if setup.size != "large":
         yield Row(f"latentsvo.count(), {work}", python, peers, check=_same_tokens)
+
+
+def _examples_row(setup: Setup) -> Row:
+    every = setup.corpus_files()
+    files = every[: setup.pick(small=max(1, len(every) // 50), usual=max(1, len(every) // 5), large=len(every))]
+    triple, repeat = ("he", "open", "door"), setup.pick(3, 3, 1)
+
+    def ours(clock: Clock) -> int:
+        _warm_up(setup)
+        options = "--top", 10**9, "--format", "json"
+        return len(json.loads(clock.command(LATENTSVO, "examples", *triple, *files, *options, repeat=repeat)))
+
+    def count(clock: Clock) -> int:
+        from latentsvo.corpus.inputs import list_triples
+
+        _warm_up(setup)
+        with tempfile.TemporaryDirectory(dir=setup.folder) as output:
+            clock.command(LATENTSVO, "count", *files, "-o", output, repeat=repeat)
+            return sum(row["count"] for row in list_triples(output).to_pylist() if tuple(row.values())[:3] == triple)
+
+    work = f"latentsvo examples, all of a triple in {sum(file.stat().st_size for file in files) / 1e6:,.0f} MB"
+    return Row(work, ours, [Peer("latentsvo count", count)], check=same, target=1)
 
 
 def _same_tokens(ours: int, theirs: int) -> tuple[bool, str]:

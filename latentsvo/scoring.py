@@ -2,7 +2,11 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+import re
+from collections.abc import Collection
+from itertools import chain
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pyarrow as pa
@@ -10,9 +14,11 @@ import pyarrow.compute as pc
 from threadpoolctl import threadpool_limits
 
 from latentsvo._base import progress
-from latentsvo.files.columns import Columns, Layout, slot_columns
-from latentsvo.files.opening import StrPath
-from latentsvo.files.tables import Table, read_table
+from latentsvo._base.errors import InputError
+from latentsvo._base.words import SLOTS
+from latentsvo.files.columns import Columns, Layout, column_key, parse_columns, slot_columns
+from latentsvo.files.opening import StrPath, suffix, text_blocks
+from latentsvo.files.tables import MAX_LINE_LENGTH, Table, read_sheet, read_table
 from latentsvo.methods.protocol import OPEN
 
 if TYPE_CHECKING:
@@ -22,16 +28,51 @@ if TYPE_CHECKING:
 
 _CHUNK = 1 << 16  # rows that are held as Python objects at a time
 _ADDED = ("score", "reason", "read_as")
+_SENTENCES = [("sentence",), ("sentence1", "sentence2")]
+_SENTENCE_NAME = re.compile("sentence[12]?")
+_SENTENCE_REMEDY = "A column of sentences is named sentence, or by --columns, as in sentence=text."
 
 
-def read_phrases(path: StrPath, columns: Columns | None = None) -> Table:
-    """Read a table with the columns ``subject, verb, object``, or ``subject1`` to ``object2``, and any others."""
+def read_phrases(path: StrPath, columns: Columns | None = None, spacy_model: str | None = None) -> Table:
+    """Read a table with the columns ``subject, verb, object``, or ``subject1`` to ``object2``, and any others.
+
+    Failing those, it may have ``sentence``, or ``sentence1`` and ``sentence2``, which `spacy_model` is to parse.
+    """
     remedy = "Name the columns with --columns, as in subject=agent,verb=action,object=patient."
-    return read_table(path, *(Layout(slot_columns(triples), remedy=remedy) for triples in (1, 2)), columns=columns)
+    layouts = [Layout(slot_columns(triples), remedy=remedy) for triples in (1, 2)]
+    if _may_hold_sentences(Path(path), columns):
+        layouts += [Layout(names, headerless=False, remedy=_SENTENCE_REMEDY) for names in _SENTENCES]
+    table = read_table(path, *layouts, columns=columns)
+    if table.layout.required in _SENTENCES:
+        from latentsvo.corpus.sentences import require_parser
+
+        require_parser(spacy_model)
+    elif spacy_model:
+        raise InputError(f"{path} holds triples, which need no parser. Leave out --spacy-model. {_SENTENCE_REMEDY}")
+    return table
+
+
+def _may_hold_sentences(path: Path, columns: Columns | None) -> bool:
+    """Whether `columns` or the first line names a sentence. ``judge,sentence,thief`` above other triples does not."""
+    if given := parse_columns(columns):
+        return any(_SENTENCE_NAME.fullmatch(column_key(name)) for name in given)
+    if suffix(path) == ".xlsx":
+        lines = ["\t".join(row) for row in read_sheet(path).head(100).to_numpy().tolist()]
+    else:
+        lines = next(text_blocks(path, MAX_LINE_LENGTH), (0, ""))[1].split("\n", 100)[:100]
+    first, *others = [line for line in lines if line.strip() and not line.startswith("# ")] or [""]
+    names = [column_key(cell.strip(' "')) for cell in re.split(r"[\t,;|]", first.strip("| "))]
+    could_be_row = len(names) in (3, 6) and not any(re.search(r"\w \S+ \w|\w[.!?。](?!\w)", line) for line in others)
+    return any(map(_SENTENCE_NAME.fullmatch, names)) and not could_be_row
 
 
 def score(
-    model: Model, table: StrPath | Table, method: str | None = None, *, columns: Columns | None = None
+    model: Model,
+    table: StrPath | Table,
+    method: str | None = None,
+    *,
+    columns: Columns | None = None,
+    spacy_model: str | None = None,
 ) -> pd.DataFrame:
     """A table of triples or pairs, with every row and column as text, and three more columns.
 
@@ -39,9 +80,16 @@ def score(
     method, or a composition is all zeros; ``reason`` then says which. ``read_as`` has the words that were scored, where
     they differ from those typed by more than case and inflection. The table's own columns of these names become
     ``input_score`` and so on. `columns` names the file's columns: ``--columns``, a list or a dict.
+
+    A table of sentences is parsed by `spacy_model`. It also gets ``triple``, that of the main clause, which is scored,
+    and ``other_triples``. For pairs, each of these names ends in 1 and in 2.
     """
-    table = table if isinstance(table, Table) else read_phrases(table, columns)
-    fields = pa.table({name: table.text(name) for name in table.layout.required})
+    table = table if isinstance(table, Table) else read_phrases(table, columns, spacy_model)
+    found: dict[str, Any] = {}
+    if table.layout.required in _SENTENCES:
+        fields, found = _parsed(table, model, spacy_model)
+    else:
+        fields = pa.table({name: table.text(name) for name in table.layout.required})
     # Rows with the same verbs share work, so they go together.
     order = np.asarray(pc.sort_indices(fields, [(name, "ascending") for name in fields.column_names[1::3]]))
     scores, (reasons, read_as) = np.empty(len(table)), np.empty((2, len(table)), object)
@@ -49,8 +97,29 @@ def score(
         for rows in np.split(order, range(_CHUNK, len(order), _CHUNK)):
             scores[rows], reasons[rows], read_as[rows] = _score_rows(model, fields.take(rows).to_pydict(), method)
             advance(len(rows))
-    result = table.cells.rename_columns(_make_room(table.cells.column_names)).to_pandas()
-    return result.assign(**dict(zip(_ADDED, (scores, reasons, read_as), strict=True)))
+    for name in reversed(table.layout.required) if found else ():
+        reasons[np.equal(found[name.replace("sentence", "triple")], None)] = f"no clause in {name}"
+    added = found | dict(zip(_ADDED, (scores, reasons, read_as), strict=True))
+    return table.cells.rename_columns(_make_room(table.cells.column_names, added)).to_pandas().assign(**added)
+
+
+def _parsed(table: Table, model: Model, spacy_model: str | None) -> tuple[pa.Table, dict[str, Any]]:
+    """The fields of the main clause of each sentence, and the columns that show what was found."""
+    from latentsvo.corpus.sentences import triples_of, written
+
+    cells = {name.removeprefix("sentence"): table.text(name).to_pylist() for name in table.layout.required}
+    texts, triples = list(dict.fromkeys(chain(*cells.values()))), {}
+    with progress.step("Parsing", len(texts)) as advance:
+        for text, each in zip(texts, triples_of(texts, spacy_model, model.words.verbs.language), strict=True):
+            triples[text] = each
+            advance()
+    fields, shown = {}, {}
+    for ending, column in cells.items():
+        rows = [triples[text] for text in column]
+        fields |= {slot + ending: [(row[0][at] or "") if row else "" for row in rows] for at, slot in enumerate(SLOTS)}
+        shown[f"triple{ending}"] = np.array([written(row[0]) if row else None for row in rows], object)
+        shown[f"other_triples{ending}"] = np.array(["; ".join(map(written, row[1:])) or None for row in rows], object)
+    return pa.table(fields), shown
 
 
 def _score_rows(model: Model, fields: dict[str, list[str]], method: str | None) -> tuple[np.ndarray, ...]:
@@ -76,12 +145,12 @@ def _score_rows(model: Model, fields: dict[str, list[str]], method: str | None) 
     return scores, reasons, read_as
 
 
-def _make_room(names: list[str]) -> list[str]:
+def _make_room(names: list[str], added: Collection[str]) -> list[str]:
     """Column names with none left that reads as one of those that are added."""
     names = list(names)
     for at, name in enumerate(names):
-        if name.casefold() in _ADDED:
-            while name in names:
+        if name.casefold() in added:
+            while name in names or name in added:
                 name = f"input_{name}"
             names[at] = name
     return names

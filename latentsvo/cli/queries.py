@@ -1,5 +1,6 @@
 """The commands that ask a model about one triple."""
 
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -13,20 +14,49 @@ from latentsvo.methods.catalog import canonical
 Subject = Annotated[str, typer.Argument(metavar="SUBJECT", help="A noun, or _ for none.")]
 Verb = Annotated[str, typer.Argument(metavar="VERB")]
 Object = Annotated[str, typer.Argument(metavar="OBJECT", help="A noun, or _ for none.")]
+SubjectOrSentence = Annotated[
+    str, typer.Argument(metavar="SUBJECT", help="A noun, or _ for none. Or, alone and in quotes, a whole sentence.")
+]
+OptionalVerb = Annotated[str | None, typer.Argument(metavar="VERB")]
+OptionalObject = Annotated[str | None, typer.Argument(metavar="OBJECT", help="A noun, or _ for none.")]
+SpacyModel = Annotated[
+    str | None, typer.Option(help="The spaCy model, or its folder, that parses a sentence. None: en_core_web_sm.")
+]
 Top = Annotated[int, typer.Option(min=1, help="How many answers.")]
 
 
+def _load_with_triple(
+    model: Path | None, subject: str, verb: str | None, object: str | None, spacy_model: str | None
+) -> tuple["latentsvo.Model", tuple[str, str, str]]:
+    """The model, and the triple that three arguments name or that a single one holds as a sentence."""
+    if verb is not None:
+        if object is None:
+            raise typer.BadParameter(
+                "found two arguments. Give SUBJECT VERB OBJECT, with _ for none, or one sentence in quotes."
+            )
+        if spacy_model:
+            raise InputError("Three arguments need no parser. Leave out --spacy-model, or give one sentence in quotes.")
+        return latentsvo.load(model), (subject, verb, object)
+    from latentsvo.corpus import sentences
+
+    sentences.require_parser(spacy_model)  # the default model may have to be trained
+    loaded = latentsvo.load(model)
+    found = sentences.main_triple(subject, spacy_model, loaded.words.verbs.language)
+    return loaded, (found[0] or "_", found[1] or "_", found[2] or "_")
+
+
 def similar(
-    subject: Subject,
-    verb: Verb,
-    object: Object,
+    subject: SubjectOrSentence,
+    verb: OptionalVerb = None,
+    object: OptionalObject = None,
     model: ModelOption = None,
     method: MethodOption = None,
     top: Top = 10,
+    spacy_model: SpacyModel = None,
     format: FormatOption = Format.table,
 ) -> None:
-    """The verbs closest to VERB as it is used with SUBJECT and OBJECT."""
-    loaded, triple = latentsvo.load(model), (subject, verb, object)
+    """The verbs closest to VERB as it is used with SUBJECT and OBJECT, or to the main verb of a sentence."""
+    loaded, triple = _load_with_triple(model, subject, verb, object, spacy_model)
     rows: list[dict[str, Any]] = [
         {"word": word, "score": score} for word, score in loaded.most_similar(*triple, top, method)
     ]
@@ -60,16 +90,17 @@ def _show_words(answers: list[tuple[str, float]], format: Format) -> None:
 
 
 def explain(
-    subject: Subject,
-    verb: Verb,
-    object: Object,
+    subject: SubjectOrSentence,
+    verb: OptionalVerb = None,
+    object: OptionalObject = None,
     model: ModelOption = None,
     method: MethodOption = None,
     top: Top = 5,
     plot: PlotOption = None,
+    spacy_model: SpacyModel = None,
     format: FormatOption = Format.table,
 ) -> None:
-    """Show why a triple is read as it is.
+    """Show why a triple, or the main clause of a sentence, is read as it is.
 
     By default, the strongest factor pairs of the latent model's Y (the nouns), G (the verb) and Z (the verb with these
     nouns). With --method sense, the corpus arguments that carry the scores of VERB and of the verbs closest to it.
@@ -81,7 +112,8 @@ def explain(
         plots.check_target(plot)
         if (method := canonical(method or "latent")) != "latent":
             raise InputError(f"--plot draws the matrices of the latent method. Leave out --plot or --method {method}.")
-    result = latentsvo.load(model).explain(subject, verb, object, topn=top, method=method)
+    loaded, triple = _load_with_triple(model, subject, verb, object, spacy_model)
+    result = loaded.explain(*triple, topn=top, method=method)
     if plot:
         plots.save(plots.explanation(result), plot)
     output.show(result, format)

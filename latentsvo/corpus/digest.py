@@ -74,7 +74,7 @@ class Digest:
 
 
 def make_digest(tokens: Tokens, analysis: Analysis) -> Digest:
-    forms, lemmas, classes, token_types, clauses, adjuncts, links, _ = analysis
+    forms, lemmas, classes, token_types, clauses, adjuncts, links, *_ = analysis
     words = pc.binary_join_element_wise(_CLASS_DIGITS.take(classes), lemmas, "").dictionary_encode()
     type_words = np.asarray(words.indices.fill_null(-1))
     type_counts = np.bincount(token_types, minlength=len(classes))

@@ -4,6 +4,7 @@ A digest's name is a hash of all that it depends on, so one of a changed file or
 The sizes of the vocabulary and of the window come later, and are not among these.
 """
 
+import atexit
 import hashlib
 import json
 import logging
@@ -52,8 +53,15 @@ _log = logging.getLogger(__name__)
 def digests_folder(output: Path | None) -> Iterator[Path]:
     """A folder for digests. One inside `output` outlives a count that fails; a temporary one does not."""
     if output is None:
-        with tempfile.TemporaryDirectory(prefix="latentsvo-", ignore_cleanup_errors=True) as temporary:
-            yield Path(temporary)
+        temporary = Path(tempfile.mkdtemp(prefix="latentsvo-"))
+        # A second signal may cut the removal short, and a thread may still be writing. By the exit, all have ended.
+        remove = atexit.register(partial(shutil.rmtree, temporary, ignore_errors=True))
+        try:
+            yield temporary
+        finally:
+            remove()
+            if not temporary.exists():
+                atexit.unregister(remove)
         return
     folder, is_new = output.absolute() / DIGESTS_FOLDER, not output.exists()
     folder.mkdir(parents=True, exist_ok=True)

@@ -33,23 +33,27 @@ class Wanted:
     """
 
     def __init__(self, typed: str, is_verb: bool, language: Language) -> None:
-        self.word = language.fold(" ".join(typed.split()))
-        bare = in_slot(self.word, is_verb)
-        self._typed = {self.word, bare, bare.replace("_", " ")}
+        word = language.fold(" ".join(typed.split()))
+        self._readings: set[str] = set()
+        bare = in_slot(word, is_verb)
+        self._typed = {word, bare, bare.replace("_", " ")}
         self._classes = [_clauses.VERB] if is_verb else [_clauses.NOUN, _clauses.PRONOUN]
         self._language, self._seen = language, set[str]()
         self.lemmas, self._others = self._spelt(self._typed), set[str]()
         self._is_settled = False
         if language.is_english:
-            self._ask_bundled(bare.replace("_", " ") if is_verb else bare, is_verb)
+            self._ask_bundled(bare.replace("_", " ") if is_verb else bare, is_verb, typed.isupper())
 
-    def _ask_bundled(self, word: str, is_verb: bool) -> None:
+    def _ask_bundled(self, word: str, is_verb: bool, is_name: bool) -> None:
         head, space, rest = word.partition(" ") if is_verb else (word, "", "")
         vocabulary = _bundled("verb" if is_verb else "noun")
-        known = self._spelt({vocabulary.words[number] + space + rest for number in vocabulary.readings(head)})
+        if not is_verb and _bundled("pronoun").frequency(word) > vocabulary.frequency(word):
+            vocabulary = vocabulary if is_name and len(word) > 1 else _bundled("pronoun")
+        self._readings = {vocabulary.words[number] + space + rest for number in vocabulary.readings(head)}
+        known = self._spelt(self._readings)
         stems = self._spelt({stem + space + rest for stem in english.stems(head, vocabulary.word_class)})
         self._is_settled, self._others = bool(known), self.lemmas | (known or stems)
-        if known and word not in known and (is_verb or word not in _bundled("pronoun").numbers):
+        if known and word not in known:
             self.lemmas = known
 
     def _spelt(self, lemmas: set[str]) -> set[str]:
@@ -71,6 +75,11 @@ class Wanted:
         more = (self._others & self._seen) - self.lemmas
         self.lemmas |= more
         return bool(more)
+
+    @property
+    def passed_over(self) -> list[str]:
+        """The usual lemmas that the word is also a form of, and that are not looked for."""
+        return sorted(self._readings - self.lemmas)
 
     @property
     def was_seen(self) -> bool:

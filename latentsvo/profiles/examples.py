@@ -11,7 +11,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from latentsvo._base.errors import InputError, excerpt, whole
+from latentsvo._base import progress
+from latentsvo._base.errors import InputError, either, excerpt, whole
 from latentsvo._base.words import SLOTS, Triple
 from latentsvo.corpus.first_pass import digests_folder
 from latentsvo.corpus.inputs import stored_counts
@@ -58,7 +59,8 @@ def examples(
     `latentsvo.corpus.settings.ReadSettings`, such as ``language`` and ``spacy_model``.
     """
     most = None if top is None else whole("top", top, 1, 2**63 - 1)
-    with closing(find_examples((subject, verb, object), corpus, **settings)) as found:
+    found = find_examples((subject, verb, object), corpus, **settings)
+    with progress.step("Searching the corpus"), closing(found):
         return list(islice(found, most))
 
 
@@ -119,6 +121,11 @@ def _one_pass(scan: Scan, wanted: dict[str, Wanted]) -> Generator[Example, None,
             for slot, word in wanted.items():
                 column = clauses[:, SLOTS.index(slot)]
                 clauses = clauses[(column >= 0) & word.types(analysis)[analysis.token_types[column]]]
+            for slot, word in wanted.items() if len(clauses) and not sizes["found"] else ():
+                if word.passed_over:
+                    _log.warning(
+                        "The %s is taken as a lemma. It can also be a form of %s.", slot, either(word.passed_over)
+                    )
             yield from _examples_of(scanned, clauses, *_places(scanned, earlier))
             sizes["found"] += len(clauses)
             sizes["sentences"] += len(scanned.tokens.sentence_ends)

@@ -190,7 +190,8 @@ def test_a_kept_parse_in_the_folder_never_hides_text(tiny, tmp_path):
 def test_a_rule_of_two_tokens_applies_only_where_they_meet(tiny):
     from latentsvo.corpus.readers.parser import Parser
 
-    lines = Parser(str(tiny)).conllu(["Owls", "chase mice.", "Owls chase mice.", "Cats chase mice."]).split("\n")
+    parses = Parser(str(tiny)).sentences(["Owls", "chase mice.", "Owls chase mice.", "Cats chase mice."])
+    lines = "".join(map("".join, parses)).split("\n")
     assert [line.split("\t")[2] for line in lines if "\tchase\t" in line] == ["_", "hunt", "_"]
 
 
@@ -202,6 +203,21 @@ def test_many_blocks_in_processes_and_the_kept_parse(tiny, tmp_path, monkeypatch
     assert contents(latentsvo.count(tmp_path / "parse.conllu.gz")) == contents(counts)
     with pytest.raises(InputError, match="exists"):
         latentsvo.count(tmp_path / "a.txt.gz", spacy_model=tiny, keep_parse=tmp_path / "parse.conllu.gz")
+
+
+def test_a_kept_parse_has_the_sentences_and_sources_of_the_text(tiny, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(parsing, "PIECE_SIZE", 100)
+    monkeypatch.setattr(parsing, "_size", lambda files: 0)  # on threads
+    monkeypatch.setenv("LATENTSVO_THREADS", "1")
+    (tmp_path / "a b.txt").write_text(PROSE * 5)
+    (tmp_path / "c.jsonl").write_text('{"text": "Owls eat voles."}')
+    latentsvo.count(["a b.txt", "c.jsonl"], spacy_model=tiny, keep_parse="parse.conllu")
+    found = latentsvo.examples("owl", "eat", "vole", "parse.conllu")
+    assert found == latentsvo.examples("owl", "eat", "vole", ["a b.txt", "c.jsonl"], spacy_model=tiny)
+    places = [("a b.txt", f"a_b.txt:{number}") for number in (2, 4, 6, 8, 10)] + [("c.jsonl", "c.jsonl:1")]
+    assert [each[:2] for each in found] == places
+    assert {each.marked() for each in found} == {"[Owls] [eat] [voles]."}
 
 
 def test_a_parse_is_resumed_only_with_the_same_model_and_text(tiny, tmp_path, monkeypatch):
@@ -251,7 +267,7 @@ def test_the_default_model_gives_what_spacy_gives(tmp_path):
     lines = ["The cats chased a mouse.", "Let's go: there is a ship, and we're gonna sail it.", "A saw saw a saw."]
     (tmp_path / "a.txt").write_text("\n".join(lines))
     latentsvo.count(tmp_path / "a.txt", keep_parse=tmp_path / "a.conllu")
-    rows = [line.split("\t") for line in (tmp_path / "a.conllu").read_text().split("\n") if line]
+    rows = [line.split("\t") for line in (tmp_path / "a.conllu").read_text().split("\n") if line[:1].isdigit()]
     assert [(*row[1:6], row[7]) for row in rows] == [
         (token.text, token.lemma_, token.pos_, token.tag_, str(token.morph) or "_", token.dep_)
         for doc in model.load(exclude=["ner"]).pipe(lines)

@@ -36,6 +36,8 @@ class Analysis(NamedTuple):
     """Rows of a noun, a kind of modifier and the modifier; or of a verb, a kind of partner and the partner."""
     parts: np.ndarray
     """Rows of a verb, its particle and its preposition, for the verbs that have either."""
+    tree: Tokens
+    """The tokens with the heads and relations that the grammar saw, after any rewriting."""
 
 
 def fold_all(words: pa.StringArray, language: Language) -> pa.StringArray:
@@ -74,7 +76,8 @@ def analyse(tokens: Tokens, block: Block, scheme: Scheme, language: Language) ->
     adjuncts[:, 1] = np.where(is_case, case_types, noun_types)
     new_classes = np.repeat([_clauses.VERB, _clauses.ADPOSITION], [len(distinct), len(cases.dictionary)])
     forms, lemmas = (pa.concat_arrays([*pair, cases.dictionary]) for pair in zip((forms, lemmas), joined, strict=True))
-    return Analysis(forms, lemmas, np.append(classes, new_classes), token_types, clauses, adjuncts, links, parts)
+    classes = np.append(classes, new_classes)
+    return Analysis(forms, lemmas, classes, token_types, clauses, adjuncts, links, parts, tokens)
 
 
 def _mended(forms: pa.Array, lemmas: pa.Array, classes: np.ndarray, language: Language) -> pa.Array:

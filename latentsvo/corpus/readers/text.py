@@ -38,10 +38,10 @@ def model_language(model: StrPath | None) -> str | None:
     return code if len(code) == 2 and code != "xx" else None
 
 
-def model_version(model: str) -> str:
+def model_version(model: str, use: str = "Raw text") -> str:
     """What tells this version of spaCy and of a model from any other. Either one missing is refused."""
     if not util.find_spec("spacy"):
-        raise missing_extra("Raw text needs spaCy", "text")
+        raise missing_extra(f"{use} needs spaCy", "text")
     if Path(model).is_absolute() and Path(model, "config.cfg").is_file():
         version = max(file.stat().st_ctime_ns for file in Path(model).rglob("*"))
         return f"{metadata.version('spacy')} {version}"
