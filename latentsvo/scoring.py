@@ -98,7 +98,7 @@ def score(
             scores[rows], reasons[rows], read_as[rows] = _score_rows(model, fields.take(rows).to_pydict(), method)
             advance(len(rows))
     for name in reversed(table.layout.required) if found else ():
-        reasons[np.equal(found[name.replace("sentence", "triple")], None)] = f"no clause in {name}"
+        reasons[~found[name.replace("sentence", "triple")].astype(bool)] = f"no clause in {name}"
     added = found | dict(zip(_ADDED, (scores, reasons, read_as), strict=True))
     return table.cells.rename_columns(_make_room(table.cells.column_names, added)).to_pandas().assign(**added)
 
@@ -113,7 +113,8 @@ def _parsed(table: Table, model: Model, spacy_model: str | None) -> tuple[pa.Tab
         for text, each in zip(texts, triples_of(texts, spacy_model, model.words.verbs.language), strict=True):
             triples[text] = each
             advance()
-    fields, shown = {}, {}
+    fields: dict[str, list[str]] = {}
+    shown = {}
     for ending, column in cells.items():
         rows = [triples[text] for text in column]
         fields |= {slot + ending: [(row[0][at] or "") if row else "" for row in rows] for at, slot in enumerate(SLOTS)}

@@ -145,7 +145,7 @@ def test_what_has_no_sentences_is_refused(counts, tmp_path):
     for source in (counts, tmp_path / "counts", tmp_path / "a.tsv", "bundled"):
         with pytest.raises(InputError, match="no sentences"):
             latentsvo.examples("cat", "chase", "mouse", source)
-    with pytest.raises(InputError, match="pars"):
+    with pytest.raises(InputError, match="no dependencies"):
         latentsvo.examples("cat", "sleep", "_", tmp_path / "a.conllu")
     with pytest.raises(InputError, match="top must be"):
         latentsvo.examples("cat", "sleep", "_", tmp_path / "a.conllu", top=0)

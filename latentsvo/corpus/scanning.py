@@ -2,7 +2,7 @@
 
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
-from itertools import groupby
+from itertools import groupby, tee
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,13 +12,13 @@ from latentsvo._base.threads import threaded_map
 from latentsvo.corpus.dialects import Dialect, dialects_of
 from latentsvo.corpus.first_pass import language_code
 from latentsvo.corpus.grammar.analysis import Analysis, analyse
-from latentsvo.corpus.grammar.schemes import SCHEMES, scheme_of
+from latentsvo.corpus.grammar.schemes import SCHEMES
 from latentsvo.corpus.parsing import parsed_pieces
 from latentsvo.corpus.readers import text
 from latentsvo.corpus.readers.blocks import Block, padded, plan, read_blocks
 from latentsvo.corpus.readers.conllu import read_conllu
 from latentsvo.corpus.readers.formats import CUTTINGS, Format
-from latentsvo.corpus.readers.layouts import CONLLU, Layout
+from latentsvo.corpus.readers.layouts import Layout
 from latentsvo.corpus.readers.tokens import Tokens
 from latentsvo.corpus.runners import Runner
 from latentsvo.corpus.settings import ReadSettings
@@ -31,12 +31,9 @@ class Scanned(NamedTuple):
     analysis: Analysis
 
 
-def scan_parse(conllu: bytes, source: Path, language: Language) -> Scanned:
-    """What spaCy has just parsed."""
-    block = Block(padded(conllu), [(0, source, 0)])
-    tokens = read_conllu(block)
-    scheme = SCHEMES[scheme_of(tokens.relation_names, source)]
-    return Scanned(block, CONLLU, tokens, analyse(tokens, block, scheme, language))
+def scan_block(block: Block, dialect: Dialect, language: Language) -> Scanned:
+    tokens = read_conllu(block, dialect.layout)
+    return Scanned(block, dialect.layout, tokens, analyse(tokens, block, SCHEMES[dialect.scheme], language))
 
 
 class Scan:
@@ -56,8 +53,10 @@ class Scan:
             yield from found
         if self._raw:
             with closing(parsed_pieces(self._raw, self._folder, Runner(), self._read)) as pieces:
-                for conllu in text.numbered(piece for _, piece in pieces):
-                    yield scan_parse(conllu, next(iter(self._raw)), self.language)
+                paths, same_paths = tee(piece for _, piece in pieces)
+                for path, conllu in zip(paths, text.numbered(same_paths), strict=True):
+                    dialect = dialects_of({path: Format.CONLLU}, None)[path]
+                    yield scan_block(Block(padded(conllu), [(0, path, 0)]), dialect, self.language)
 
     def _tasks(self) -> Iterator[tuple[Iterable[Block], Dialect]]:
         """A task reads its own blocks, but for those of a large compressed file, which would not fit in memory."""
@@ -69,6 +68,5 @@ class Scan:
                 yield from (([block], dialect) for block in blocks) if is_large else [(blocks, dialect)]
 
     def _scan(self, task: tuple[Iterable[Block], Dialect]) -> list[Scanned]:
-        blocks, (_, layout, scheme) = task
-        read = ((block, read_conllu(block, layout)) for block in blocks)
-        return [Scanned(b, layout, tokens, analyse(tokens, b, SCHEMES[scheme], self.language)) for b, tokens in read]
+        blocks, dialect = task
+        return [scan_block(block, dialect, self.language) for block in blocks]

@@ -10,12 +10,16 @@ import numpy as np
 from latentsvo._base.errors import InputError, excerpt
 from latentsvo._base.languages import Language, language_of
 from latentsvo._base.words import Triple
+from latentsvo.corpus.dialects import Dialect
 from latentsvo.corpus.grammar import _clauses
 from latentsvo.corpus.grammar.schemes import relation_of
 from latentsvo.corpus.readers import text
+from latentsvo.corpus.readers.blocks import Block, padded
+from latentsvo.corpus.readers.formats import Format
+from latentsvo.corpus.readers.layouts import CONLLU
 from latentsvo.corpus.readers.passages import passages
 from latentsvo.corpus.runners import Runner
-from latentsvo.corpus.scanning import Scanned, scan_parse
+from latentsvo.corpus.scanning import Scanned, scan_block
 
 _BATCH = 2000
 """The texts that are parsed as one task."""
@@ -73,11 +77,13 @@ def _parse(texts: Sequence[str], model: str, language: Language) -> list[list[Tr
     from latentsvo.corpus.readers.parser import load_parser
 
     plain = [list(passages([each], partial(text.is_word, model))) for each in texts]
-    parses = load_parser(model, text.model_version(model)).sentences([piece for each in plain for piece in each])
+    parser = load_parser(model, text.model_version(model))
+    parses = parser.sentences([piece for each in plain for piece in each])
     owners = np.repeat(np.repeat(np.arange(len(texts)), list(map(len, plain))), np.array(list(map(len, parses)), int))
     found: list[dict[Triple, None]] = [{} for _ in texts]
     if len(owners):
-        scanned = scan_parse("".join(map("".join, parses)).encode(), Path(model), language)
+        block = Block(padded("".join(map("".join, parses)).encode()), [(0, Path(model), 0)])
+        scanned = scan_block(block, Dialect(Format.CONLLU, CONLLU, parser.scheme), language)
         for sentence, triple in _main_first(scanned):
             found[owners[sentence]][triple] = None
     return list(map(list, found))
@@ -97,9 +103,9 @@ def _main_first(scanned: Scanned) -> Iterator[tuple[int, Triple]]:
     while (has_head := heads[at] >= 0).any():
         depths += has_head & ~(completes[at] & leads_on[heads[at]])
         at = np.where(has_head, heads[at], at)
-    sentences = np.searchsorted(tokens.sentence_ends, verbs, "right")
-    lemmas = np.array(analysis.lemmas.to_pylist(), object)
+    sentences = np.asarray(np.searchsorted(tokens.sentence_ends, verbs, "right"))
+    lemmas = np.array([*analysis.lemmas.to_pylist(), None], object)
     is_noun = np.isin(analysis.classes, [_clauses.NOUN, _clauses.PRONOUN])
-    nouns = np.append(np.where(is_noun, lemmas, None)[analysis.token_types], [None])
+    nouns = lemmas[np.append(np.where(is_noun[analysis.token_types], analysis.token_types, -1), -1)]
     for row in np.lexsort((leads_on[verbs], depths, sentences)):
         yield sentences[row], (nouns[subjects[row]], lemmas[analysis.token_types[verbs[row]]], nouns[objects[row]])

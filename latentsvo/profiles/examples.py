@@ -129,7 +129,7 @@ def _one_pass(scan: Scan, wanted: dict[str, Wanted]) -> Generator[Example, None,
             yield from _examples_of(scanned, clauses, *_places(scanned, earlier))
             sizes["found"] += len(clauses)
             sizes["sentences"] += len(scanned.tokens.sentence_ends)
-            sizes["dependencies"] += np.count_nonzero(scanned.tokens.heads >= 0)
+            sizes["dependencies"] += int(np.count_nonzero(scanned.tokens.heads >= 0))
     return sizes
 
 

@@ -174,7 +174,7 @@ def test_a_bad_line_on_a_worker_is_one_message(cluster, tmp_path):
 
 
 def test_a_worker_that_cannot_see_the_corpus_says_so(cluster, tmp_path, monkeypatch):
-    (tmp_path / "a.conllu").write_text(corpora.conllu("cat/NOUN/2/nsubj sleep/VERB/0/root"))
+    (tmp_path / "a.conllu").write_text(topical())
     send = runners.DaskRunner.map
     monkeypatch.setattr(runners.DaskRunner, "map", lambda *given: (tmp_path / "a.conllu").unlink() or send(*given))
     with pytest.raises(InputError, match=r"A worker cannot see .*a\.conllu"):

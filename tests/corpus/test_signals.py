@@ -45,7 +45,7 @@ def test_sigterm_leaves_nothing_in_the_temporary_folder(arguments, whole_group, 
     options = {"cwd": tmp_path, "env": environment, "stderr": subprocess.PIPE, "text": True}
     with subprocess.Popen(command, start_new_session=True, **options) as process:
         try:
-            while process.poll() is None and not [*temporary.glob("*/[!.]*"), *tmp_path.glob("out/*/*.json")]:
+            while process.poll() is None and not [*temporary.glob("*/[!.]*"), *tmp_path.glob("out/*/[!.]*.arrow")]:
                 time.sleep(0.01)
             process.terminate()
             if whole_group:  # as `timeout` does

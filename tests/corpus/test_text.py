@@ -208,8 +208,6 @@ def test_many_blocks_in_processes_and_the_kept_parse(tiny, tmp_path, monkeypatch
 def test_a_kept_parse_has_the_sentences_and_sources_of_the_text(tiny, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(parsing, "PIECE_SIZE", 100)
-    monkeypatch.setattr(parsing, "_size", lambda files: 0)  # on threads
-    monkeypatch.setenv("LATENTSVO_THREADS", "1")
     (tmp_path / "a b.txt").write_text(PROSE * 5)
     (tmp_path / "c.jsonl").write_text('{"text": "Owls eat voles."}')
     latentsvo.count(["a b.txt", "c.jsonl"], spacy_model=tiny, keep_parse="parse.conllu")

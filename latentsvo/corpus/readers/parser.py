@@ -59,7 +59,7 @@ class Parser:
                 self._nlp = spacy.load(self._model, exclude=_UNUSED)
         except (OSError, ValueError, ImportError) as error:
             raise InputError(f"The spaCy model {self._model} cannot be loaded: {error}") from error
-        scheme_of(self._nlp.pipe_labels.get("parser", ()), f"The spaCy model {self._model}")
+        self.scheme = scheme_of(self._nlp.pipe_labels.get("parser", ()), f"The spaCy model {self._model}")
         self._known: dict[tuple[int, ...], _Word] = {}
         self._first: list[Any] = [component for _, component in self._nlp.pipeline]
         self._last: list[Any] = []
