@@ -38,7 +38,7 @@ def read_phrases(path: StrPath, columns: Columns | None = None, spacy_model: str
 
     Failing those, it may have ``sentence``, or ``sentence1`` and ``sentence2``, which `spacy_model` is to parse.
     """
-    remedy = "Name the columns with --columns, as in subject=agent,verb=action,object=patient."
+    remedy = "Name the columns with --columns, as in subject=agent,verb=action,object=patient, or sentence=text."
     layouts = [Layout(slot_columns(triples), remedy=remedy) for triples in (1, 2)]
     if _may_hold_sentences(Path(path), columns):
         layouts += [Layout(names, headerless=False, remedy=_SENTENCE_REMEDY) for names in _SENTENCES]
