@@ -1,5 +1,6 @@
 import csv
 import io
+import itertools
 import json
 import subprocess
 import sys
@@ -11,6 +12,8 @@ from hypothesis import strategies as st
 
 from latentsvo._base.errors import InputError
 from latentsvo.corpus.readers.triple_table import read_triples
+from latentsvo.files.cells import Figure
+from latentsvo.files.guards import guarded, unguarded
 from latentsvo.files.render import FORMATS, render
 
 ROWS = [{"word": "run", "score": 1 / 3}, {"word": "走る", "score": np.nan}, {"word": "e\u0301", "score": np.int64(12)}]
@@ -41,7 +44,7 @@ def test_no_rows_and_unknown_format():
         render(ROWS, "html")
 
 
-@pytest.mark.parametrize("format", sorted(set(FORMATS) - {"tsv"}))
+@pytest.mark.parametrize("format", FORMATS)
 def test_control_characters_do_not_reach_the_terminal(format):
     text = render([{"\x1b[1m": "a\x1b[2J\x9b\r\u202eb"}], format)
     assert not set(text) & set("\x1b\x9b\r\u202e")
@@ -57,15 +60,90 @@ def test_markdown():
 
 def test_latex():
     lines = render([{"a_b": r"[x] \input{y} 5% & --", "n": 0.5}], "latex").splitlines()
-    assert lines[0] == r"\begin{tabular}{lr}"
-    assert lines[2].startswith(r"a\_b ")
-    assert lines[4] == r"{[}x{]} \textbackslash{}input\{y\} 5\% \& -{}- & 0.500 \\"
+    assert lines[:3] == [r"% The preamble needs \usepackage{booktabs}", r"\begin{tabular}{lr}", r"\toprule"]
+    assert lines[3].startswith(r"a\_b ")
+    assert lines[5] == r"{[}x{]} \textbackslash{}input\{y\} 5\% \& -{}- & 0.500 \\"
 
 
-def test_csv_holds_no_formula():
-    words = ["=1+1", "@a", "-ish", " +x", "-3.5", -2, 'a,"b"\nc']
-    cells = [row[0] for row in csv.reader(io.StringIO(render([{"=w": word} for word in words], "csv")))]
-    assert cells == ["'=w", "'=1+1", "'@a", "'-ish", "' +x", "-3.5", "-2", 'a,"b"\nc']
+FIGURES = [{"x": Figure("-.120", "**")}, {"x": Figure(".500", "*", best=True)}, {"x": Figure("1.000", rest=" [-.1]")}]
+
+
+def test_figures_are_aligned_at_the_point():
+    assert render(FIGURES).splitlines()[2:] == ["-.120**", " .500*", "1.000 [-.1]"]
+    assert [line.removesuffix(r"\\").strip() for line in render(FIGURES, "latex").splitlines()[5:8]] == [
+        r"\phantom{1}$-$.120$^{**}$",
+        r"\phantom{$-$1}\textbf{.500}$^{*}$",
+        r"\phantom{$-$}1.000 {[}$-$.1{]}",
+    ]
+
+
+def test_notes_stand_under_a_table_for_a_document():
+    notes = ["* p < .05\x1b"]
+    assert render(FIGURES, "markdown", notes).endswith("|\n\n" + r"\* p \< .05\\x1b" + "\n")
+    assert r"**.500**\*" in render(FIGURES, "markdown")
+    assert r"{*} p \textless{} .05\textbackslash{}x1b\par" in render(FIGURES, "latex", notes)
+    assert render(FIGURES, "tsv", notes) == render(FIGURES, "tsv")
+
+
+@pytest.mark.parametrize(("format", "separator"), [("csv", ","), ("tsv", "\t")])
+def test_no_cell_is_a_formula(format, separator):
+    guarded = {"=1+1": "'=1+1", "@a": "'@a", "-ish": "'-ish", " +x": "' +x", "-1+2": "'-1+2", "＝1": "'＝1"}
+    guarded |= {"'=a": "''=a", "\t=1": r"'\x09=1", "a\x1b[2J": r"'a\x1b[2J"}
+    plain = ["-3.5", "-1e-05", "-1,234.5", "-", -2, -0.5, 'a,"b"\nc', "'em", r"a\x1b"]
+    text = render([{"=w": word} for word in [*guarded, *plain]], format)
+    cells = [row[0] for row in csv.reader(io.StringIO(text), delimiter=separator)]
+    assert cells == ["'=w", *guarded.values(), *map(str, plain)]
+
+
+PIECES = ["'", "=", "-", "1", "a", " ", "\\", "x1b", "x5c", "u202e", "\x1b", "\0", "\r", "\n", "\t", "\u202e", "\x85"]
+
+
+def test_every_short_word_has_a_safe_cell_that_reads_back():
+    for word in map("".join, itertools.product([*PIECES, ""], repeat=4)):
+        cell = guarded(word)
+        assert unguarded(cell) == word
+        assert cell.replace("\n", "").isprintable()
+        assert not cell.lstrip().startswith("=")
+
+
+ODD_WORDS = [
+    "=1+1",
+    "'=1+1",
+    "''@a",
+    "'em",
+    "'",
+    "-ish",
+    "-3",
+    "'-3",
+    "a\x1b[2Jb",
+    r"a\x1bb",
+    r"'a\x1bb",
+    "a\rb",
+    "a;=b",
+]
+
+
+@pytest.mark.parametrize("format", ["csv", "tsv"])
+def test_printed_triples_are_read_as_the_same_words(format, cli, tmp_path):
+    rows = [{"subject": word, "verb": "see", "object": "cat", "count": 2} for word in ODD_WORDS]
+    path = tmp_path / "triples.txt"
+    path.write_text(render(rows, format), encoding="utf-8")
+    assert read_triples(path).to_pylist() == rows
+    printed = cli("triples", path, "--format", format).out
+    path.write_text(printed, encoding="utf-8")
+    assert cli("triples", path, "--format", format).out == printed
+    assert {"=1+1", "'=1+1", "'em", "-ish"} <= set(read_triples(path)["subject"].to_pylist())
+
+
+@pytest.mark.parametrize("format", ["csv", "tsv"])
+def test_scored_rows_are_scored_again_as_they_were(format, cli, model_folder, tmp_path):
+    rows = [{"subject": word, "verb": "serve", "object": "meal", "=note": word} for word in ["chef", *ODD_WORDS]]
+    path = tmp_path / "rows.txt"
+    path.write_text(render(rows, format), encoding="utf-8")
+    path.write_text(cli("score", path, "--model", model_folder, "--format", format).out, encoding="utf-8")
+    again = json.loads(cli("score", path, "--model", model_folder, "--format", "json").out)
+    assert [{name: row[name] for name in rows[0]} for row in again] == rows
+    assert float(again[0]["input_score"]) == again[0]["score"]
 
 
 WORD = st.text("a\"'=#,;| \té\\", min_size=1, max_size=4).map(str.strip).filter(bool)

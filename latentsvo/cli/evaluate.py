@@ -11,6 +11,7 @@ import latentsvo
 from latentsvo._base.errors import InputError
 from latentsvo.cli import output
 from latentsvo.cli.options import ColumnsOption, Format, ModelOption, PlotOption
+from latentsvo.files.render import FORMATS_WITH_NOTES
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -41,7 +42,9 @@ def evaluate(
         str | None, typer.Option(metavar="DATASET", help="The set that FILE is laid out like, if that is unclear.")
     ] = None,
     columns: ColumnsOption = None,
-    wide: Annotated[bool, typer.Option("--wide", help="A row for each method and a column for each set.")] = False,
+    wide: Annotated[
+        bool, typer.Option("--wide", help="A row for each method and a column for each set; --against adds stars.")
+    ] = False,
     resamples: Annotated[int, typer.Option(help="Bootstrap resamples. 0: no intervals.")] = 2000,
     shuffles: Annotated[int, typer.Option(help="Shuffles in a test.")] = 10_000,
     seed: Annotated[int, typer.Option(help="Of the resamples and shuffles.")] = 0,
@@ -67,8 +70,6 @@ def evaluate(
         )
     if only_scores and not scores:
         raise InputError("--only-scores needs a file of scores. Name one with --scores.")
-    if wide and against:
-        raise InputError("A wide table has no room for tests. Leave out --wide or --against.")
     if plot:
         from latentsvo import plots
 
@@ -101,10 +102,12 @@ def evaluate(
 
 
 def show_evaluation(result: pd.DataFrame, format: Format, wide: bool = False) -> None:
-    from latentsvo.evaluation import summarize
+    from latentsvo.evaluation import legend, summarize
 
     rows, notes = summarize(result, wide)
     for_programs = format in (Format.json, Format.csv, Format.tsv) and not wide
-    output.show(result.to_dict("records") if for_programs else rows, format)
+    under = legend(result, wide) if format in FORMATS_WITH_NOTES else []
+    output.show(result.to_dict("records") if for_programs else rows, format, under)
     for note in notes:
-        output.note(note)
+        if note not in under:
+            output.note(note)

@@ -1,6 +1,8 @@
 """Results go to standard output; progress and notes go to standard error."""
 
+import io
 import logging
+import os
 import sys
 import time
 from collections.abc import Iterator, Mapping, Sequence
@@ -14,9 +16,28 @@ from latentsvo.files.render import printable, render
 _SECONDS_BETWEEN_LINES = 5
 
 
-def show(rows: Sequence[Mapping[str, Any]], format: Format) -> None:
-    sys.stdout.write(render(rows, format))
+def show(rows: Sequence[Mapping[str, Any]], format: Format, notes: Sequence[str] = ()) -> None:
+    sys.stdout.write(render(rows, format, notes))
     sys.stdout.flush()
+
+
+@contextmanager
+def written_in_full() -> Iterator[None]:
+    """All that is printed inside the block is written by its end, as UTF-8, or else an OSError is raised."""
+    # With PYTHONUNBUFFERED or -u, Python drops what a write leaves over. A buffer writes on, and so meets the error.
+    if isinstance(getattr(sys.stdout, "buffer", None), io.RawIOBase):
+        sys.stdout = open(sys.stdout.fileno(), "w", buffering=1, closefd=False)  # noqa: SIM115
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    try:
+        yield
+    finally:
+        try:
+            print(end="", flush=True)
+        except OSError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python would try again at its exit
+            raise
 
 
 def bulk_format() -> Format:

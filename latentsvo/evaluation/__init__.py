@@ -3,6 +3,16 @@
 from latentsvo.evaluation.evaluator import evaluate, load_sets, questions
 from latentsvo.evaluation.fetching import DatasetUnavailable, fetch
 from latentsvo.evaluation.registry import Dataset, registered
-from latentsvo.evaluation.report import summarize
+from latentsvo.evaluation.summary import legend, summarize
 
-__all__ = ["Dataset", "DatasetUnavailable", "evaluate", "fetch", "load_sets", "questions", "registered", "summarize"]
+__all__ = [
+    "Dataset",
+    "DatasetUnavailable",
+    "evaluate",
+    "fetch",
+    "legend",
+    "load_sets",
+    "questions",
+    "registered",
+    "summarize",
+]

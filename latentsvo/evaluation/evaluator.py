@@ -14,9 +14,10 @@ from latentsvo.evaluation.held_out import held_out_items
 from latentsvo.evaluation.items import HELD_OUT, Items, load_items
 from latentsvo.evaluation.measures import Ratings
 from latentsvo.evaluation.models import Evaluable, OwnScores, ScoreFunction, System, method_system, own_systems
-from latentsvo.evaluation.report import Evaluation, column
+from latentsvo.evaluation.report import column
 from latentsvo.evaluation.scorers import TASKS
 from latentsvo.evaluation.substitutes import Substitutes
+from latentsvo.evaluation.summary import Evaluation
 from latentsvo.files.columns import Columns, slot_columns
 from latentsvo.files.opening import StrPath
 
@@ -120,10 +121,8 @@ def evaluate(
     for name in {"condition", "against"} & set(result.columns):
         result[name] = pd.Series([row.get(name) for row in rows], dtype=object)  # None, in any pandas
     notes = report.method_notes(result, resamples, shuffles, seed) + notes + report.obstacle_notes(obstacles)
-    if marked := [name for name in getattr(model, "beyond_corpus", ()) if name in set(result["method"])]:
-        notes.append(
-            f"{report.MARK} Uses more than the corpus, namely a lexicon or outside vectors: {', '.join(marked)}."
-        )
+    marked = [name for name in getattr(model, "beyond_corpus", ()) if name in set(result["method"])]
+    notes += report.beyond_corpus_notes(marked)
     result = Evaluation(result)
     result.attrs = {"notes": list(dict.fromkeys(notes)), "columns": list(result.columns), "marked": marked}
     return result

@@ -2,8 +2,12 @@
 
 import hashlib
 import logging
+import os
+import re
+import time
 from contextlib import suppress
 from pathlib import Path
+from typing import IO
 from urllib.parse import urlsplit
 
 from latentsvo._base import environment, progress
@@ -11,10 +15,21 @@ from latentsvo._base.errors import InputError
 from latentsvo.evaluation.registry import DataFile, task_data
 
 _TIMEOUT = 10  # seconds of silence before the next address is tried
+_PAUSES = (1, 3)  # seconds before the second and the third try at one address
+_LONGEST_PAUSE = 20  # that a server may ask for
+_BUSY = (429, 500, 502, 503, 504)
 
 
 class DatasetUnavailable(InputError):
     """A registered file is not on this machine and could not be downloaded. The message says how to get it."""
+
+
+class _Failure(Exception):
+    """Why a download failed. If it may pass, `pause` is the least wait before another try, in seconds."""
+
+    def __init__(self, reason: str, pause: int | None = None) -> None:
+        super().__init__(reason)
+        self.pause = pause
 
 
 def fetch(file: DataFile) -> Path:
@@ -58,22 +73,62 @@ def fetch_for_task(task: str) -> Path:
 
 def _download(url: str, sha256: str, target: Path) -> str | None:
     """Download to a temporary name, check and rename. Returns what went wrong, if anything."""
-    import pooch
-    from requests import RequestException
-
     host = urlsplit(url).netloc
-    logger = pooch.get_logger()
-    was_disabled, logger.disabled = logger.disabled, True
+    unfinished = target.with_name(f".partial-{os.urandom(8).hex()}")
     try:
-        with progress.step(f"Downloading {target.name} from {host}"):
-            downloader = pooch.HTTPDownloader(timeout=_TIMEOUT)
-            pooch.retrieve(url, f"sha256:{sha256}", fname=target.name, path=target.parent, downloader=downloader)
-    except RequestException as error:
-        return f"no answer from {host}" if error.response is None else f"{host} answered {error.response.status_code}"
-    except ValueError:
-        return f"the file from {host} has the wrong checksum"
-    except OSError:
-        return f"cannot write to {target.parent}"
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with progress.step(f"Downloading {target.name} from {host}"), unfinished.open("x+b") as stream:
+            _receive_patiently(url, host, stream)
+            stream.seek(0)
+            if hashlib.file_digest(stream, "sha256").hexdigest() != sha256:
+                raise _Failure(f"the file from {host} has the wrong checksum")
+        unfinished.replace(target)
+    except _Failure as failure:
+        return str(failure)
+    except OSError as error:
+        return f"cannot write to {target.parent}: {error.strerror}"
     finally:
-        logger.disabled = was_disabled
+        with suppress(OSError):
+            unfinished.unlink()
     return None
+
+
+def _receive_patiently(url: str, host: str, stream: IO[bytes]) -> None:
+    for pause in _PAUSES:
+        try:
+            return _receive(url, host, stream)
+        except _Failure as failure:
+            if failure.pause is None or failure.pause > _LONGEST_PAUSE:
+                raise
+            logging.getLogger(__name__).info("Trying again, as %s.", failure)
+            time.sleep(max(pause, failure.pause))
+        stream.seek(0)
+        stream.truncate()
+    _receive(url, host, stream)
+
+
+def _receive(url: str, host: str, stream: IO[bytes]) -> None:
+    import requests
+
+    try:
+        response = requests.get(url, stream=True, timeout=_TIMEOUT)
+    except requests.exceptions.SSLError as error:
+        if not re.search("certificate|hostname", str(error), re.IGNORECASE):
+            raise _Failure(f"no secure connection could be made to {host}") from error
+        remedy = "if your network has certificates of its own, name their file in REQUESTS_CA_BUNDLE"
+        raise _Failure(f"the certificate of {host} could not be verified: {remedy}") from error
+    except requests.RequestException as error:
+        proxy = "the proxy for " if isinstance(error, requests.exceptions.ProxyError) else ""
+        raise _Failure(f"no answer from {proxy}{host}") from error
+    except OSError as error:  # the file of certificates is missing
+        raise _Failure(str(error)) from error
+    with response:
+        if not response.ok:
+            asked = response.headers.get("Retry-After", "")
+            pause = int(asked) if re.fullmatch("[0-9]{1,9}", asked) else 0
+            raise _Failure(f"{host} answered {response.status_code}", pause if response.status_code in _BUSY else None)
+        response.raw.enforce_content_length = True  # the default only from urllib3 2 on
+        try:
+            stream.writelines(response.iter_content(1 << 16))
+        except requests.RequestException as error:
+            raise _Failure(f"the file from {host} was cut off", pause=0) from error

@@ -1,4 +1,4 @@
-"""An evaluation for people: compact rows, and the notes that go under them."""
+"""The names of an evaluation's columns, and the notes that go with its table."""
 
 import math
 from collections import defaultdict
@@ -14,20 +14,15 @@ from latentsvo.evaluation.models import System
 from latentsvo.evaluation.registry import registered
 from latentsvo.evaluation.scorers import TASKS
 from latentsvo.evaluation.substitutes import DEPTH, Substitutes
-from latentsvo.files.render import html_table
 
 MARK = "†"
 RANKING_TITLES = dict(zip(Substitutes.names, ("first", "top 3", "recall 10", "GAP"), strict=True))
+RANKING_NOTE = (
+    "first: how often the first answer is a substitute that people gave. top 3: one of the first three is. "
+    "recall 10: the share of their substitutes in the first ten. GAP: generalized average precision of the "
+    f"first {DEPTH}. An item with no answer is a miss."
+)
 _PREFIXES = {"rho_mean": "mean_"} | {name: f"{name}_" for name in Substitutes.names[1:]}
-
-
-class Evaluation(pd.DataFrame):
-    """What `evaluate` returns: a DataFrame that Jupyter shows compactly, with its notes. Any part of it is plain."""
-
-    def _repr_html_(self) -> str | None:
-        if list(self.columns) != self.attrs.get("columns"):  # changed in place: the compact form would hide that
-            return super()._repr_html_()
-        return html_table(*summarize(self))
 
 
 def column(figure: str, part: str) -> str:
@@ -40,68 +35,9 @@ def headline(row: Mapping[str, Any]) -> str:
     return next((name for name in ("first", "accuracy") if not math.isnan(row.get(name, math.nan))), "rho_all")
 
 
-def summarize(result: pd.DataFrame, wide: bool = False) -> tuple[list[dict[str, Any]], list[str]]:
-    """The rows to print for a result of `evaluate`, and its notes.
-
-    A figure shares a cell with its interval. Empty columns are left out, and so is the data set if there is only one.
-    A `wide` table has a row for each method and a column for each set, with the main figures and no intervals.
-    """
-    records = result.to_dict("records")
-    notes = list(result.attrs.get("notes", []))
-    if wide:
-        rows = _wide_rows(records)
-        kinds = set(map(headline, records))
-        if "first" in kinds:
-            notes.insert(0, f"A cell of a set of substitutes is {' / '.join(RANKING_TITLES.values())}.")
-        if kinds != {"first"}:
-            notes.insert(0, "Each cell is ρ on all judgments, or the accuracy where the set has no ratings.")
-    else:
-        several = result["dataset"].nunique() > 1
-        rows = [{"dataset": row["dataset"] if several else "", **_long_row(row)} for row in records]
-    rows = [row | {"method": row["method"] + MARK * (row["method"] in result.attrs.get("marked", ()))} for row in rows]
-    used = {name for row in rows for name, cell in row.items() if cell}
-    return [{name: cell for name, cell in row.items() if name in used} for row in rows], notes
-
-
-def _long_row(row: Mapping[str, Any]) -> dict[str, str]:
-    kind = headline(row)
-
-    def cell(figure: str, of_kind: str) -> str:
-        if kind != of_kind:
-            return ""
-        return _with_interval(row[figure], row[column(figure, "ci_low")], row[column(figure, "ci_high")])
-
-    def p(figure: str) -> str:
-        p_value = row.get(column(figure, "p_value"), math.nan)
-        return "<.001" if p_value < 0.001 else _figure(p_value)
-
-    return {
-        "method": row["method"],
-        "condition": row["condition"] or "",
-        "covered": f"{row['covered']}/{row['items']}",
-        "ρ all": cell("rho_all", "rho_all"),
-        "paper": _figure(row["paper"], decimals=2),
-        "ρ means": cell("rho_mean", "rho_all"),
-        "accuracy": cell("accuracy", "accuracy"),
-        **{title: cell(name, "first") for name, title in RANKING_TITLES.items()},
-        "against": row.get("against") or "",
-        "difference": _figure(row.get("difference", math.nan)),
-        "p": p(kind),
-        **{f"p {RANKING_TITLES[name]}": p(name) for name in Substitutes.names[1:]},
-    }
-
-
-def _wide_rows(records: Sequence[Mapping[str, Any]]) -> list[dict[str, str]]:
-    cells: dict[str, dict[str, str]] = defaultdict(dict)
-    for row in sorted(records, key=lambda row: row["method"] == "raters"):
-        names = Substitutes.names if headline(row) == "first" else [headline(row)]
-        cells[row["method"]][_wide_column(row)] = " / ".join(_figure(row[name]) or "n/a" for name in names)
-    columns = dict.fromkeys(_wide_column(row) for row in records)
-    return [{"method": method} | {name: row.get(name, "") for name in columns} for method, row in cells.items()]
-
-
-def _wide_column(row: Mapping[str, Any]) -> str:
-    return str(row["dataset"]) + (" (bare verb)" if row["condition"] == "non-contextualized" else "")
+def beyond_corpus_notes(marked: Sequence[str]) -> list[str]:
+    note = f"{MARK} Uses more than the corpus, namely a lexicon or outside vectors: {', '.join(marked)}."
+    return [note] if marked else []
 
 
 def method_notes(result: pd.DataFrame, resamples: int, shuffles: int, seed: int) -> list[str]:
@@ -115,11 +51,7 @@ def method_notes(result: pd.DataFrame, resamples: int, shuffles: int, seed: int)
     if "accuracy" in kinds:
         notes.append("Accuracy is over all items. A tie or an uncovered item counts a half.")
     if "first" in kinds:
-        notes.append(
-            "first: how often the first answer is a substitute that people gave. top 3: one of the first three is. "
-            "recall 10: the share of their substitutes in the first ten. GAP: generalized average precision of the "
-            f"first {DEPTH}. An item with no answer is a miss."
-        )
+        notes.append(RANKING_NOTE)
     if resamples:
         level = f"{statistics.CONFIDENCE:.0%}"
         notes.append(f"Intervals: {level}, percentile bootstrap over items ({resamples:,} resamples, seed {seed}).")
@@ -143,7 +75,7 @@ def set_notes(items: Items, systems: Sequence[System], rows: Sequence[Mapping[st
     else:
         sentences = [f"{dataset.name}: {size}, read in the layout of {dataset.title}.", *items.remarks]
     if isinstance(measure, Ratings) and measure.counts.max() > 1:
-        ceiling = _figure(statistics.figures(measure, measure.means[None])[0].item())
+        ceiling = printed(statistics.figures(measure, measure.means[None])[0].item())
         sentences += [f"The item means themselves reach {ceiling} on all judgments."] if ceiling else []
     if accuracy := TASKS[dataset.task].accuracy:
         sentences.append(f"Accuracy is {accuracy}.")
@@ -189,12 +121,6 @@ def obstacle_notes(obstacles: Sequence[tuple[str, Items, str]]) -> list[str]:
     return [f"No item of {where} could be scored by {', '.join(who)}. {why}" for (where, why), who in names.items()]
 
 
-def _with_interval(value: float, low: float, high: float) -> str:
-    if math.isnan(value):
-        return "n/a"
-    return _figure(value) if math.isnan(low) else f"{_figure(value)} [{_figure(low, 2)}, {_figure(high, 2)}]"
-
-
-def _figure(value: float, decimals: int = 3) -> str:
+def printed(value: float, decimals: int = 3) -> str:
     """A correlation as the field prints it: ``.37``."""
     return "" if math.isnan(value) else f"{value:z.{decimals}f}".replace("0.", ".", 1)

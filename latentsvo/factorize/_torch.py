@@ -73,7 +73,7 @@ class SampledBlock:
         self.rows, part = rows, X[rows]
         self.totals = backend.put(part.sum(axis=1, dtype=np.float64).astype(np.float32)[:, None])
         starts, columns, x = map(backend.put, (part.indptr, part.indices, part.data))
-        self.X = torch.sparse_csr_tensor(starts, columns, x, part.shape, check_invariants=False)
+        self.X = torch.sparse_csr_tensor(starts, columns, x, part.shape, device=x.device, check_invariants=False)
 
     def product(self, A: Array, B: Array, with_loss: bool) -> tuple[Array, float]:
         x = self.X.values()

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from latentsvo._base.errors import InputError, excerpt
 from latentsvo.files.columns import SKIP, Layout, column_key
+from latentsvo.files.guards import unguarded
 
 SEPARATORS = {"\t": "tabs", ",": "commas", ";": "semicolons", "|": "bars", " ": "spaces"}
 _NUMERAL = r"\W*\d"
@@ -151,7 +152,7 @@ def _is_header(rows: list[list[str]], layouts: Sequence[Layout], any_names: bool
 def _cells(line: str, mark: str) -> list[str]:
     line = line.replace("\t", " ").strip() if mark == " " else line
     rows = csv.reader([line], delimiter=mark, skipinitialspace=True, quotechar=None if line.count('"') % 2 else '"')
-    return [cell.strip() for cell in next(rows)]
+    return [unguarded(cell.strip()) for cell in next(rows)]
 
 
 def _width(line: str, mark: str) -> int:

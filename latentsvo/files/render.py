@@ -11,57 +11,44 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from latentsvo._base.errors import check_choice
+from latentsvo.files import latex
+from latentsvo.files.cells import Figure, Heading
+from latentsvo.files.guards import CONTROL, guarded
 
 Columns = dict[str, list[Any]]
 
 _DECIMALS = 3  # in the forms for people
-# Control characters, line separators, lone surrogates, and the marks that reorder the text after them.
-_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
-_NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|\.\d+)([eE][+-]?\d+)?")
 _MARKDOWN = re.compile(r"[\\`*\[\]<>|~&$]|(?<![^\W_])_|_(?![^\W_])")
-_LATEX = str.maketrans(
-    {character: "\\" + character for character in "&%$#_{}"}
-    | {
-        "\\": r"\textbackslash{}",
-        "~": r"\textasciitilde{}",
-        "^": r"\textasciicircum{}",
-        "<": r"\textless{}",
-        ">": r"\textgreater{}",
-        "|": r"\textbar{}",
-        "`": r"\textasciigrave{}",
-        "[": "{[}",  # after a row's \\, [ and * would be its arguments
-        "]": "{]}",
-        "*": "{*}",
-        "ρ": r"$\rho$",
-        "†": r"$^\dagger$",
-    }
-)
+FORMATS_WITH_NOTES = ("markdown", "latex")
 
 
-def render(rows: Sequence[Mapping[str, Any]], format: str = "table") -> str:
+def render(rows: Sequence[Mapping[str, Any]], format: str = "table", notes: Sequence[str] = ()) -> str:
     """Rows as a ``table``, ``json``, ``csv``, ``tsv``, ``markdown`` or ``latex``, ending in a newline.
 
     Columns come in the order in which rows first name them. None, NaN and a missing key are null or empty.
     JSON, CSV and TSV keep full precision; the other forms round to three decimals. No rows give ``[]`` in JSON
-    and no text otherwise. TSV alone changes no word, so that it reads back the same.
+    and no text otherwise. CSV and TSV have `guarded` cells, which `read_table` reads back as they were.
+    Markdown and LaTeX, which go into documents, have the `notes` under the table.
     """
     names: dict[str, Any] = {}
     for row in rows:
         names.update(row)
-    return render_columns({name: [row.get(name) for row in rows] for name in names}, format)
+    return render_columns({name: [row.get(name) for row in rows] for name in names}, format, notes)
 
 
-def render_columns(columns: Columns, format: str = "table") -> str:
+def render_columns(columns: Columns, format: str = "table", notes: Sequence[str] = ()) -> str:
     """`render` for a table that is held as columns of equal length."""
     check_choice("format", format, FORMATS)
     if not columns:
         return "[]\n" if format == "json" else ""
-    return _WRITERS[format]({name: _plain(values) for name, values in columns.items()}) + "\n"
+    columns = {name: _plain(values) for name, values in columns.items()}
+    under = [list(map(printable, notes))] if format in FORMATS_WITH_NOTES else []
+    return _WRITERS[format](columns, *under) + "\n"
 
 
 def printable(text: str) -> str:
     """`text` with whatever a terminal would act on spelled out, as in ``\\x1b``."""
-    return _CONTROL.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
+    return CONTROL.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
 
 
 def _plain(values: list[Any]) -> list[Any]:
@@ -76,27 +63,28 @@ def _json(columns: Columns) -> str:
     def encode(row: tuple[Any, ...]) -> str:
         finite = [None if isinstance(value, float) and math.isinf(value) else value for value in row]
         text = json.dumps(dict(zip(columns, finite, strict=True)), ensure_ascii=False)
-        return "  " + _CONTROL.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
+        return "  " + CONTROL.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
 
     return "[\n" + ",\n".join(map(encode, zip(*columns.values(), strict=True))) + "\n]"
 
 
 def _csv(columns: Columns) -> str:
-    guarded = [list(map(_no_formula, [name, *values])) for name, values in columns.items()]
-    return _delimited(guarded, ",")
-
-
-def _no_formula(value: Any) -> Any:
-    """An apostrophe keeps a spreadsheet from running text as a formula."""
-    if not isinstance(value, str):
-        return value
-    text = "\n".join(map(printable, value.split("\n"))) if _CONTROL.search(value) else value
-    is_formula = text.lstrip().startswith(("=", "+", "-", "@")) and not _NUMBER.fullmatch(text)
-    return "'" + text if is_formula else text
+    return _delimited(_guarded_columns(columns), ",")
 
 
 def _tsv(columns: Columns) -> str:
-    return _delimited([[name, *values] for name, values in columns.items()], "\t")
+    return _delimited(_guarded_columns(columns), "\t")
+
+
+def _guarded_columns(columns: Columns) -> list[list[Any]]:
+    """Each column under its name. A word is looked at once, however often it occurs."""
+    result = []
+    for name, values in columns.items():
+        words = {value for value in values if isinstance(value, str)}
+        if changed := {word: cell for word in words if (cell := guarded(word)) != word}:
+            values = [changed.get(value, value) if isinstance(value, str) else value for value in values]
+        result.append([guarded(name), *values])
+    return result
 
 
 def _delimited(columns: list[list[Any]], separator: str) -> str:
@@ -106,33 +94,52 @@ def _delimited(columns: list[list[Any]], separator: str) -> str:
         writer.writerows(zip(*columns, strict=True))
         return stream.getvalue().removesuffix("\n")
 
-    # The csv module leaves these bare. A spreadsheet may split CSV at semicolons, and so free a formula inside a cell.
+    # A spreadsheet may split CSV at semicolons, and so free a formula inside a cell.
     text = write(csv.QUOTE_MINIMAL)
-    return write(csv.QUOTE_NONNUMERIC) if "\r" in text or (separator == "," and ";" in text) else text
+    return write(csv.QUOTE_NONNUMERIC) if separator == "," and ";" in text else text
 
 
 def _table(columns: Columns) -> str:
-    header, *body = _grid(columns, escape=str)
+    header, *body = _grid(columns, _text_cell)
     rule = ["-" * _width(cell) for cell in header]
     return "\n".join("  ".join(row).rstrip() for row in [header, rule, *body])
 
 
-def _markdown(columns: Columns) -> str:
-    header, *body = _grid(columns, escape=lambda text: _MARKDOWN.sub(r"\\\g<0>", text))
+def _text_cell(value: Any, starts: set[str]) -> str:
+    room = max(map(len, starts)) - len(value.before_point) if isinstance(value, Figure) else 0
+    return " " * room + printable(_for_people(value))
+
+
+def _markdown(columns: Columns, notes: Sequence[str]) -> str:
+    header, *body = _grid(columns, _markdown_cell)
     rule = [
         "-" * max(_width(cell) - 1, 2) + (":" if _is_numeric(values) else "-")
         for cell, values in zip(header, columns.values(), strict=True)
     ]
-    return "\n".join(f"| {' | '.join(row)} |" for row in [header, rule, *body])
+    table = "\n".join(f"| {' | '.join(row)} |" for row in [header, rule, *body])
+    return "\n\n".join([table, *(_markdown_cell(note, set()) for note in notes)])
 
 
-def _latex(columns: Columns) -> str:
-    grid = _grid(columns, escape=lambda text: re.sub("-(?=-)", "-{}", text.translate(_LATEX)))
-    header, *body = (" & ".join(row) + r" \\" for row in grid)
+def _markdown_cell(value: Any, starts: set[str]) -> str:
+    if isinstance(value, Figure) and value.best:
+        return f"**{value.number}**" + _markdown_cell(value.mark + value.rest, starts)
+    return _MARKDOWN.sub(r"\\\g<0>", printable(_for_people(value)))
+
+
+def _latex(columns: Columns, notes: Sequence[str]) -> str:
+    names = [
+        Heading(name, printable(name.group), printable(name.part)) if isinstance(name, Heading) else name
+        for name in columns
+    ]
     alignment = "".join("r" if _is_numeric(values) else "l" for values in columns.values())
-    return "\n".join(
-        [rf"\begin{{tabular}}{{{alignment}}}", r"\hline", header, r"\hline", *body, r"\hline", r"\end{tabular}"]
-    )
+    return latex.table(names, alignment, _grid(columns, _latex_cell), next(iter(columns.values())), notes)
+
+
+def _latex_cell(value: Any, starts: set[str]) -> str:
+    if isinstance(value, Figure):
+        return latex.figure(value, starts)
+    escape = latex.number if isinstance(value, int | float) else latex.escape
+    return escape(printable(_for_people(value)))
 
 
 def html_table(rows: Sequence[Mapping[str, Any]], notes: Sequence[str] = ()) -> str:
@@ -150,11 +157,15 @@ def html_table(rows: Sequence[Mapping[str, Any]], notes: Sequence[str] = ()) -> 
     return f'<div class="tex2jax_ignore mathjax_ignore">{table}{under}</div>'
 
 
-def _grid(columns: Columns, escape: Callable[[str], str]) -> list[tuple[str, ...]]:
-    """The header and the rows, each cell padded to its column's width. Numbers go to the right."""
+def _grid(columns: Columns, write: Callable[[Any, set[str]], str]) -> list[tuple[str, ...]]:
+    """The header and the rows, each cell padded to its column's width. Numbers go to the right.
+
+    `write` gets a value, and what stands before the decimal point in its column's `Figure`s.
+    """
     padded = []
     for name, values in columns.items():
-        cells = [escape(printable(_for_people(value))) for value in [name, *values]]
+        starts = {value.before_point for value in values if isinstance(value, Figure)}
+        cells = [write(value, starts) for value in [name, *values]]
         widths = list(map(_width, cells))
         widest, right = max(widths), _is_numeric(values)
         gaps = (" " * (widest - width) for width in widths)
@@ -181,5 +192,12 @@ def _width(text: str) -> int:
     return sum(2 if unicodedata.east_asian_width(character) in "WF" else 1 for character in visible)
 
 
-_WRITERS = {"table": _table, "json": _json, "csv": _csv, "tsv": _tsv, "markdown": _markdown, "latex": _latex}
+_WRITERS: dict[str, Callable[..., str]] = {
+    "table": _table,
+    "json": _json,
+    "csv": _csv,
+    "tsv": _tsv,
+    "markdown": _markdown,
+    "latex": _latex,
+}
 FORMATS = tuple(_WRITERS)

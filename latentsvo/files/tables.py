@@ -24,6 +24,7 @@ import pyarrow.compute as pc
 
 from latentsvo._base.errors import InputError, excerpt
 from latentsvo.files.columns import Columns, Layout, column_key, parse_columns
+from latentsvo.files.guards import unguarded
 from latentsvo.files.headers import SEPARATORS, Shape, find_shape, line_error
 from latentsvo.files.opening import StrPath, reading, suffix, text_blocks
 
@@ -158,7 +159,7 @@ def read_table(path: StrPath, *layouts: Layout, columns: Columns | None = None) 
 
     With a header, columns are found by name, and the layout with the most required columns wins. Without one, they
     go by position, in the layout whose width fits. `columns` is the user's own word on that, as for ``--columns``.
-    Empty rows, comments, and title rows above a header are skipped.
+    Empty rows, comments, and title rows above a header are skipped. A cell that `render` guarded is its word again.
     """
     path = os.fspath(path)
     blocks = [_sheet(path)] if suffix(Path(path)) == ".xlsx" else [b for _, b in text_blocks(path, MAX_LINE_LENGTH)]
@@ -245,6 +246,14 @@ def _split(path: str, lines: pa.Array, wanted: np.ndarray, shape: Shape) -> tupl
     return list(map(pc.utf8_trim_whitespace, columns)), starts, np.where(spans > 1, len(columns), widths[starts])
 
 
+def _unguarded(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    marked = pc.starts_with(column, "'")
+    if not pc.any(marked).as_py():
+        return column
+    words = pa.array(map(unguarded, column.filter(marked).to_pylist()), column.type)
+    return pc.replace_with_mask(column, marked.combine_chunks(), words)
+
+
 def _tabulate(path: str, lines: pa.Array, wanted: np.ndarray, shape: Shape) -> Table:
     """The wanted rows, with their widths checked. A column with no name and no text is dropped."""
     cells, starts, widths = _split(path, lines, wanted, shape)
@@ -268,6 +277,6 @@ def _tabulate(path: str, lines: pa.Array, wanted: np.ndarray, shape: Shape) -> T
         roles = [role for role, place in shape.positions.items() if place == at]
         if filled[at].any() or (name and shape.header is not None) or {*roles} & {*shape.layout.required}:
             positions |= dict.fromkeys(roles, len(columns))
-            columns[name if name and name not in columns else f"{name or 'column'} {at + 1}"] = cells[at]
+            columns[name if name and name not in columns else f"{name or 'column'} {at + 1}"] = _unguarded(cells[at])
     table = Table(path, shape.layout, pa.table(columns), positions, starts + 1, shape.header is not None)
     return table.select(filled.any(axis=0))

@@ -194,7 +194,7 @@ class MatrixVector(Recursive):
         self.mix = nn.Parameter(torch.eye(size).repeat(1, 2) / 2)
 
     def leaves(self, words: Tensor, codes: np.ndarray) -> Tensor:
-        factors = self.factors(torch.tensor(codes[:, 1])).view(len(words), -1, self.size)
+        factors = self.factors(torch.tensor(codes[:, 1], device="cpu")).view(len(words), -1, self.size)
         u, v, diagonal = factors.split(_MATRIX_RANK, dim=1)
         matrices = u.mT @ v + torch.diag_embed(1 + diagonal[:, 0])
         return torch.cat([self.leaf(words).tanh(), matrices.flatten(1)], dim=1)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import Any
 
 import numpy as np
@@ -66,7 +66,8 @@ class Embedding(nn.Module):
         """From `encode`'s codes, of shape (..., 2), to vectors of shape (..., dimensions)."""
         rows, numbers = codes[..., 0], codes[..., 1]
         pretrained = torch.from_numpy(self.vectors.take(rows)) * self.scale if self.vectors else 0
-        return pretrained + self.offsets(torch.tensor(np.where(rows >= 0, 0, numbers) if self.frozen else numbers))
+        numbers = np.where(rows >= 0, 0, numbers) if self.frozen else numbers
+        return pretrained + self.offsets(torch.tensor(numbers, device="cpu"))
 
 
 def dropout(values: Tensor, rate: float, training: bool) -> Tensor:
@@ -76,9 +77,10 @@ def dropout(values: Tensor, rate: float, training: bool) -> Tensor:
 
 @contextmanager
 def seeded(seed: int) -> Iterator[None]:
-    """Make PyTorch's random numbers repeatable inside the block, and leave the caller's as they were."""
-    with torch.random.fork_rng(devices=[]):
-        torch.manual_seed(seed)
+    """Inside the block, new tensors are on the CPU and random numbers are repeatable. Nothing else changes."""
+    on_cpu = nullcontext() if torch.empty(0).is_cpu else torch.device("cpu")  # which slows every operation a little
+    with on_cpu, torch.random.fork_rng(devices=[]):
+        torch.default_generator.manual_seed(seed)  # torch.manual_seed would seed every GPU as well
         yield
 
 
@@ -89,16 +91,38 @@ def sized_for(rows: int) -> Iterator[None]:
     Small steps get one thread: more would gain little, and would stall whenever another program holds a core.
     Large steps of a fixed shape may use oneDNN's faster products, which some processors do in bfloat16.
     """
-    threads, precision = torch.get_num_threads(), torch.get_float32_matmul_precision()
-    if rows < _LARGE_STEP:
-        torch.set_num_threads(1)
+    with _one_thread() if rows < _LARGE_STEP else _fast_products():
+        yield
+
+
+@contextmanager
+def _one_thread() -> Iterator[None]:
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(threads)
+
+
+@contextmanager
+def _fast_products() -> Iterator[None]:
+    """Only the CPU's setting is touched, where PyTorch has one. Its older, global one raises if the two are mixed."""
+    products = getattr(torch.backends.mkldnn, "matmul", None)
+    before = products.fp32_precision if products else torch.get_float32_matmul_precision()
+    if products:
+        products.fp32_precision = "bf16"
     else:
         torch.set_float32_matmul_precision("medium")
     try:
         yield
     finally:
-        torch.set_num_threads(threads)
-        torch.set_float32_matmul_precision(precision)
+        if products:
+            products.fp32_precision = "none"  # a value that was inherited from a wider setting is inherited again
+            if products.fp32_precision != before:
+                products.fp32_precision = before
+        else:
+            torch.set_float32_matmul_precision(before)
 
 
 def fit(
@@ -169,5 +193,5 @@ def restore(folder: storage.Folder, build: Callable[[list[str], WordVectors | No
         stored = folder.array(name.replace(".", "-"))
         if stored.shape != weight.shape:
             raise ValueError(f"{name} has the shape {stored.shape}")
-        weight.copy_(torch.tensor(stored))
+        weight.copy_(torch.tensor(stored, device="cpu"))
     return network.eval()

@@ -158,7 +158,7 @@ def test_summary(file, tmp_path):
 def test_scipy_stats_is_not_imported(file):
     code = f"import sys, latentsvo; latentsvo.evaluate(lambda a, b: len(b[1]), {str(file)!r}); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
-    assert not {"scipy.stats", "latentsvo.model", "pooch"} & set(loaded)
+    assert not {"scipy.stats", "latentsvo.model", "requests"} & set(loaded)
 
 
 @pytest.mark.usefixtures("data")

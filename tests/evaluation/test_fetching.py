@@ -1,4 +1,8 @@
 import hashlib
+import os
+import shutil
+import ssl
+import subprocess
 import threading
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
@@ -6,7 +10,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from latentsvo.evaluation import DatasetUnavailable, fetch
+from latentsvo.evaluation import DatasetUnavailable, fetch, fetching
 from latentsvo.evaluation.registry import DataFile
 
 CONTENT = b"the right bytes\n"
@@ -14,12 +18,26 @@ CONTENT = b"the right bytes\n"
 
 @pytest.fixture
 def site(tmp_path, monkeypatch):
-    """A loopback server with the pages `good` and `altered`, an empty cache and an empty data folder."""
+    """A loopback server with the pages `good` and `altered`, an empty cache and an empty data folder.
+
+    It first gives the answers in `faults`.
+    """
     (tmp_path / "good").write_bytes(CONTENT)
     (tmp_path / "altered").write_bytes(b"other bytes\n")
-    requests = []
+    requests, faults, pauses = [], [], []
+    monkeypatch.setattr(fetching, "time", SimpleNamespace(sleep=pauses.append))
 
     class Handler(SimpleHTTPRequestHandler):
+        def do_GET(self):
+            if not faults:
+                return super().do_GET()
+            status, headers, body = faults.pop(0)
+            self.send_response(status)
+            for header in headers.items():
+                self.send_header(*header)
+            self.end_headers()
+            self.wfile.write(body)
+
         def log_request(self, *_):
             requests.append(self.path)
 
@@ -33,13 +51,16 @@ def site(tmp_path, monkeypatch):
     with ThreadingHTTPServer(("127.0.0.1", 0), partial(Handler, directory=tmp_path)) as server:
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
 
-        def file(*pages):
-            urls = tuple(f"http://127.0.0.1:{server.server_port}/{page}" for page in pages)
+        def file(*pages, scheme="http"):
+            urls = tuple(f"{scheme}://127.0.0.1:{server.server_port}/{page}" for page in pages)
             return DataFile("toy/toy.txt", hashlib.sha256(CONTENT).hexdigest(), urls)
 
         yield SimpleNamespace(
             file=file,
+            server=server,
             requests=requests,
+            faults=faults,
+            pauses=pauses,
             cached=tmp_path / "cache/datasets/toy/toy.txt",
             local=tmp_path / "data/toy/toy.txt",
         )
@@ -94,3 +115,59 @@ def test_offline_says_in_one_line_how_to_get_the_file(site, monkeypatch):
     assert file.urls[0] in line
     assert str(site.local) in line
     assert not site.requests
+
+
+BUSY = 503, {}, b"later"
+CUT = 200, {"Content-Length": "900"}, b"longer than the right bytes, and yet not all"
+
+
+def test_a_passing_fault_is_tried_again(site):
+    site.faults += [(503, {"Retry-After": "2"}, b""), CUT]
+    assert fetch(site.file("good")).read_bytes() == CONTENT
+    assert site.pauses == [2, 3]
+
+
+@pytest.mark.parametrize(
+    ("fault", "message", "tries"),
+    [
+        (BUSY, "answered 503", 3),
+        (CUT, "was cut off", 3),
+        ((200, {"Transfer-Encoding": "chunked"}, b"9\r\nthe"), "was cut off", 3),
+        ((503, {"Retry-After": "3600"}, b""), "answered 503", 1),
+        ((403, {}, b""), "answered 403", 1),
+    ],
+)
+def test_a_lasting_fault_is_named(site, fault, message, tries):
+    site.faults += [fault] * 5
+    with pytest.raises(DatasetUnavailable, match=message):
+        fetch(site.file("good"))
+    assert len(site.requests) == tries
+    assert not list(site.cached.parent.iterdir())
+
+
+@pytest.mark.skipif(not shutil.which("openssl"), reason="needs openssl to make a certificate")
+def test_a_certificate_error_is_named_and_its_remedy_works(site, tmp_path, monkeypatch):
+    key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
+    command = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1"
+    subprocess.run([*command.split(), "-keyout", key, "-out", certificate], check=True, capture_output=True)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(certificate, key)
+    site.server.get_request = lambda: (context.wrap_socket(site.server.socket.accept()[0], True), ("127.0.0.1", 0))
+    file = site.file("good", scheme="https")
+    with pytest.raises(DatasetUnavailable, match=r"the certificate of 127.* could not be verified.*REQUESTS_CA_BUNDLE"):
+        fetch(file)
+    monkeypatch.setenv("REQUESTS_CA_BUNDLE", str(tmp_path / "absent.pem"))
+    with pytest.raises(DatasetUnavailable, match=r"certificate bundle.*absent\.pem"):
+        fetch(file)
+    monkeypatch.setenv("REQUESTS_CA_BUNDLE", str(certificate))
+    assert fetch(file).read_bytes() == CONTENT
+
+
+@pytest.mark.skipif(os.name != "posix", reason="permissions are those of POSIX")
+@pytest.mark.parametrize(("umask", "mode"), [(0o022, 0o644), (0o007, 0o660)])
+def test_a_download_has_the_permissions_of_any_new_file(site, umask, mode):
+    before = os.umask(umask)
+    try:
+        assert fetch(site.file("good")).stat().st_mode & 0o777 == mode
+    finally:
+        os.umask(before)

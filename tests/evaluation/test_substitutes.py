@@ -162,7 +162,7 @@ def test_the_figures_are_printed_and_drawn(write, cli):
     assert list(row) == ["method", "covered", "first", "top 3", "recall 10", "GAP"]
     assert "33% of the items have no noun subject." in notes[-1]
     assert not any("Spearman" in note for note in notes)
-    assert list(summarize(result, wide=True)[0][0].values()) == ["answer", ".333 / .667 / .389 / .211"]
+    assert list(summarize(result, wide=True)[0][0].values()) == ["answer", ".333", ".667", ".389", ".211"]
     points = [line.get_xdata()[0] for line in plots.evaluation(result).axes[0].lines if line.get_gid() == "measured"]
     assert points == pytest.approx(FIGURES)
     mine = write("subject,verb,object,answers\nox,draw,cart,haul", "mine.csv")
