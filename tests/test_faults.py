@@ -191,7 +191,8 @@ def test_half_a_download_is_never_taken_for_the_file(stop, tmp_path, monkeypatch
                 download.send_signal(stop)
                 download.communicate()
             stopped.set()
-        else:  # the server hangs up
+        else:  # the server hangs up, and is not tried again
+            monkeypatch.setattr("latentsvo.evaluation.fetching._PAUSES", ())
             with pytest.raises(DatasetUnavailable):
                 fetch(file)
         assert not (tmp_path / "datasets" / "toy.txt").exists()

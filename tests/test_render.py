@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from latentsvo._base.errors import InputError
 from latentsvo.corpus.readers.triple_table import read_triples
 from latentsvo.files.cells import Figure
-from latentsvo.files.guards import guarded, unguarded
+from latentsvo.files.guards import guarded, guarded_column, unguarded
 from latentsvo.files.render import FORMATS, render
 
 ROWS = [{"word": "run", "score": 1 / 3}, {"word": "走る", "score": np.nan}, {"word": "e\u0301", "score": np.int64(12)}]
@@ -102,6 +102,7 @@ def test_every_short_word_has_a_safe_cell_that_reads_back():
     for word in map("".join, itertools.product([*PIECES, ""], repeat=4)):
         cell = guarded(word)
         assert unguarded(cell) == word
+        assert guarded_column(["a", None, word]) == ["a", None, cell]
         assert cell.replace("\n", "").isprintable()
         assert not cell.lstrip().startswith("=")
 

@@ -5,6 +5,7 @@ guarded cell is guarded too, so that every word reads back as itself. Other text
 """
 
 import re
+from typing import Any
 
 CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 """Control characters, line separators, lone surrogates, and the marks that reorder the text after them."""
@@ -15,17 +16,30 @@ _HARMLESS = re.compile(r"-|[+-][.,]?\d[\d.,]*([eE][+-]?\d+)?%?")
 _FORMULA = re.compile(_SIGN)
 _GUARDED = re.compile(rf"'+{_SIGN}|'.*\\{_CODE}", re.DOTALL)
 _TO_SPELL = re.compile(rf"(?!\n){CONTROL.pattern}|\\(?={_CODE})")  # a line break is kept, between quotes
+_ODD_LINE = re.compile(r"\n([^\w\n].*)")
 _SPELLED = re.compile(rf"\\{_CODE}")
 
 
 def guarded(text: str) -> str:
     """``'=1+1`` for ``=1+1``. A number stays as it is."""
-    if text[:1].isalnum() and text.isprintable():
-        return text
     is_formula = _FORMULA.match(text) and not _HARMLESS.fullmatch(text)
     if is_formula or _GUARDED.match(text) or CONTROL.search(text.replace("\n", "")):
         return "'" + _TO_SPELL.sub(_spell, text)
     return text
+
+
+def guarded_column(values: list[Any]) -> list[Any]:
+    """`values` with each text `guarded`. There may be millions, so they are first searched as one text."""
+    try:
+        texts, joined = values, "\n".join(values)
+    except TypeError:
+        texts = [value for value in values if isinstance(value, str)]
+        joined = "\n".join(texts)
+    if joined.count("\n") < len(texts) and joined.replace("\n", " ").isprintable():
+        texts = _ODD_LINE.findall("\n" + joined)
+    if changed := {text: cell for text in set(texts) if (cell := guarded(text)) != text}:
+        return [changed.get(value, value) if isinstance(value, str) else value for value in values]
+    return values
 
 
 def unguarded(cell: str) -> str:

@@ -13,7 +13,7 @@ from typing import Any
 from latentsvo._base.errors import check_choice
 from latentsvo.files import latex
 from latentsvo.files.cells import Figure, Heading
-from latentsvo.files.guards import CONTROL, guarded
+from latentsvo.files.guards import CONTROL, guarded_column
 
 Columns = dict[str, list[Any]]
 
@@ -27,7 +27,7 @@ def render(rows: Sequence[Mapping[str, Any]], format: str = "table", notes: Sequ
 
     Columns come in the order in which rows first name them. None, NaN and a missing key are null or empty.
     JSON, CSV and TSV keep full precision; the other forms round to three decimals. No rows give ``[]`` in JSON
-    and no text otherwise. CSV and TSV have `guarded` cells, which `read_table` reads back as they were.
+    and no text otherwise. CSV and TSV have guarded cells, which `read_table` reads back as they were.
     Markdown and LaTeX, which go into documents, have the `notes` under the table.
     """
     names: dict[str, Any] = {}
@@ -69,29 +69,21 @@ def _json(columns: Columns) -> str:
 
 
 def _csv(columns: Columns) -> str:
-    return _delimited(_guarded_columns(columns), ",")
+    return _delimited(columns, ",")
 
 
 def _tsv(columns: Columns) -> str:
-    return _delimited(_guarded_columns(columns), "\t")
+    return _delimited(columns, "\t")
 
 
-def _guarded_columns(columns: Columns) -> list[list[Any]]:
-    """Each column under its name. A word is looked at once, however often it occurs."""
-    result = []
-    for name, values in columns.items():
-        words = {value for value in values if isinstance(value, str)}
-        if changed := {word: cell for word in words if (cell := guarded(word)) != word}:
-            values = [changed.get(value, value) if isinstance(value, str) else value for value in values]
-        result.append([guarded(name), *values])
-    return result
+def _delimited(columns: Columns, separator: str) -> str:
+    header, cells = guarded_column(list(columns)), list(map(guarded_column, columns.values()))
 
-
-def _delimited(columns: list[list[Any]], separator: str) -> str:
     def write(quoting: Any) -> str:
         stream = io.StringIO()
         writer = csv.writer(stream, delimiter=separator, lineterminator="\n", quoting=quoting)
-        writer.writerows(zip(*columns, strict=True))
+        writer.writerow(header)
+        writer.writerows(zip(*cells, strict=True))
         return stream.getvalue().removesuffix("\n")
 
     # A spreadsheet may split CSV at semicolons, and so free a formula inside a cell.
