@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from latentsvo.model.default import load
     from latentsvo.model.model import Model
     from latentsvo.model.training import train
+    from latentsvo.profiles.comparison import compare
     from latentsvo.space.space import Space
 
 __version__ = "0.1.0"
@@ -26,6 +27,7 @@ _HOMES = {
     "Counts": "counts.counts",
     "Model": "model.model",
     "Space": "space.space",
+    "compare": "profiles.comparison",
     "count": "corpus.pipeline",
     "evaluate": "evaluation",
     "load": "model.default",
@@ -34,6 +36,7 @@ _HOMES = {
 }
 __all__ = ["InputError", "UnknownWordError"]
 __all__ += ["KLNMF", "Counts", "Model", "Space", "count", "evaluate", "load", "merge", "train"]
+__all__ += ["compare"]
 
 
 def __getattr__(name: str) -> Any:

@@ -1,4 +1,4 @@
-"""Pictures of an explanation, an evaluation and a training run. They need the `plot` extra, and no display.
+"""Pictures of an explanation, an evaluation, a comparison and the loss. They need the `plot` extra, and no display.
 
 Each function returns a Matplotlib Figure that pyplot does not know of. `save` writes one as PNG, SVG or PDF.
 """
@@ -32,6 +32,7 @@ from matplotlib import font_manager
 from matplotlib.colors import PowerNorm
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
 from matplotlib.text import Text
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
@@ -41,8 +42,10 @@ if TYPE_CHECKING:
 
     from latentsvo.methods.protocol import Explanation
     from latentsvo.model.model import Model
+    from latentsvo.profiles.comparison import Comparison
 
 MAX_FACTORS = 40
+MAX_BARS = 100
 
 _FONT = "DejaVu Sans"  # comes with Matplotlib
 _FIRST_FOREIGN = "\u0700"  # it has the scripts up to Arabic
@@ -220,12 +223,46 @@ def _draw_set(axes: Axes, rows: list[Mapping[str, Any]], methods: list[str]) -> 
 
 
 def _set_title(name: str) -> str:
-    """A registered set as its authors spell it. A file's path is cut at its start, which tells least."""
+    """A registered set as its authors spell it, or a file's path."""
     from latentsvo.evaluation.registry import registered
 
     if name in registered() and registered()[name].title.lower() == name:
         return registered()[name].title
-    return _label(name if len(name) <= _TITLE_LENGTH else "…" + name[1 - _TITLE_LENGTH :])
+    return _end_of(name)
+
+
+def _end_of(path: str) -> str:
+    """A path is cut at its start, which tells least."""
+    return _label(path if len(path) <= _TITLE_LENGTH else "…" + path[1 - _TITLE_LENGTH :])
+
+
+def comparison(result: Comparison) -> Figure:
+    """A result of `compare`: a panel for each slot, and a bar for each word, to the right for A and the left for B."""
+    if not hasattr(result, "names") or not result:
+        raise InputError("Expected a result of latentsvo.compare with one or more rows.")
+    slots = {row["slot"]: [each for each in result if each["slot"] == row["slot"]] for row in result}
+    if (bars := max(map(len, slots.values()))) > MAX_BARS:
+        raise InputError(f"A picture shows up to {MAX_BARS} words in a slot, not {bars:,}. Lower --top.")
+    with _picture(figsize=(4.2 * len(slots), 1.2 + _CELL * bars), layout="constrained") as figure:
+        for axes, (slot, rows) in zip(figure.subplots(1, len(slots), squeeze=False)[0], slots.items(), strict=True):
+            rows.sort(key=lambda row: -row["keyness"])
+            places, keyness = range(len(rows)), [row["keyness"] for row in rows]
+            axes.barh(places, keyness, color=[_BLUE if each >= 0 else _ORANGE for each in keyness])
+            axes.axvline(0, color=_GREY, linewidth=0.8)
+            axes.set_yticks(places, [_label(row["word"], _TITLE_LENGTH) for row in rows])
+            title = f"{slot}s of {_label(result.verb)}" if result.verb else "verbs whose use differs most"
+            axes.set(title=title, xlabel="keyness (G²)", ylim=(bars - 0.4, -0.6))
+            axes.xaxis.set_major_locator(MaxNLocator(5))
+            counts = axes.secondary_yaxis("right")
+            counts.set_yticks(places, [f"{row['count_a']:,} : {row['count_b']:,}" for row in rows], color="0.4")
+            counts.set_ylabel("count in A : count in B", color="0.4")
+            for each in (axes, counts):
+                each.tick_params(axis="y", length=0)
+                each.spines[["left", "right"]].set_visible(False)
+        sides = zip("AB", result.names, (_BLUE, _ORANGE), strict=True)
+        keys = [Patch(color=c, label=side if name == side else f"{side}: {_end_of(name)}") for side, name, c in sides]
+        figure.legend(handles=keys[::-1], loc="outside lower center", ncols=2, frameon=False)
+    return figure
 
 
 def loss(model: Model) -> Figure:

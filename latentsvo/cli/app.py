@@ -17,6 +17,7 @@ _MODULES = {
     "similar": "queries",
     "explain": "queries",
     "predict": "queries",
+    "compare": "compare",
     "score": "score",
     "evaluate": "evaluate",
     "space": "space",

@@ -8,7 +8,7 @@ import typer
 
 import latentsvo
 from latentsvo.cli import output
-from latentsvo.cli.options import Format, FormatOption, Inputs, with_settings
+from latentsvo.cli.options import Format, FormatOption, Inputs, WeightsOption, with_settings
 from latentsvo.corpus.settings import ReadSettings
 from latentsvo.counts.settings import CountSettings
 from latentsvo.files import saving
@@ -41,12 +41,13 @@ def count(
 
 
 def merge(
-    folders: Annotated[list[Path], typer.Argument(metavar="COUNTS...", help="Folders written by count.")],
+    folders: Annotated[list[Path], typer.Argument(metavar="COUNTS...", help="Folders written by count, or bundled.")],
     target: Target,
+    weights: WeightsOption = None,
 ) -> None:
     """Add up the Counts of separate corpora."""
     saving.check_target(target, "counts")
-    counts = latentsvo.merge(folders)
+    counts = latentsvo.merge(folders, weights)
     counts.save(target)
     output.note(f"Wrote {target}: {counts.summary()}.")
 

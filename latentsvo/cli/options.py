@@ -43,7 +43,8 @@ Inputs = Annotated[
     list[Path] | None,
     typer.Argument(
         metavar="[INPUT]...",
-        help="Corpus files as for count, folders of them, Counts or tables of triples. None: the bundled counts.",
+        help="Corpus files as for count, folders of them, Counts, tables of triples, or the word bundled for the "
+        "bundled counts. None: bundled.",
     ),
 ]
 ModelOption = Annotated[
@@ -52,6 +53,9 @@ ModelOption = Annotated[
 PlotOption = Annotated[
     Path | None,
     typer.Option("--plot", metavar="FILE", help="Also draw a picture, as .png, .svg or .pdf. Needs the plot extra."),
+]
+WeightsOption = Annotated[
+    str | None, typer.Option(metavar="N,N...", help="How many times each input counts, as 1,50. None: once each.")
 ]
 MethodOption = Annotated[str | None, typer.Option("--method", help="The method. None: the model's best.")]
 MethodsOption = Annotated[

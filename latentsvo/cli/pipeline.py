@@ -13,7 +13,7 @@ from latentsvo._base import progress
 from latentsvo._base.errors import InputError
 from latentsvo.cli import output
 from latentsvo.cli.evaluate import show_evaluation
-from latentsvo.cli.options import Format, FormatOption, Inputs, MethodsOption, PlotOption, with_settings
+from latentsvo.cli.options import Format, FormatOption, Inputs, MethodsOption, PlotOption, WeightsOption, with_settings
 from latentsvo.corpus.settings import ReadSettings
 from latentsvo.files import saving
 from latentsvo.files.render import render
@@ -39,6 +39,7 @@ def train(
     vectors: Vectors = None,
     lexicon: Lexicon = None,
     device: Device = "cpu",
+    weights: WeightsOption = None,
     plot: PlotOption = None,
     **options: Any,
 ) -> None:
@@ -59,7 +60,7 @@ def train(
             raise InputError(f"Only {', '.join(able)} have a loss to draw. Add one, or leave out --plot.")
     from latentsvo.model.training import Trainer
 
-    model = Trainer(inputs or None, methods, settings, vectors, read, device, lexicon).train()
+    model = Trainer(inputs or None, methods, settings, vectors, read, device, lexicon, weights).train()
     _save(model, target)
     if plot and model.losses:
         plots.save(plots.loss(model), plot)
@@ -75,6 +76,7 @@ def run(
     vectors: Vectors = None,
     lexicon: Lexicon = None,
     device: Device = "cpu",
+    weights: WeightsOption = None,
     format: FormatOption = Format.table,
     **options: Any,
 ) -> None:
@@ -85,7 +87,7 @@ def run(
         saving.check_target(target, "model")
     from latentsvo.model.training import Trainer
 
-    trainer = Trainer(inputs or None, methods, settings, vectors, read, device, lexicon)
+    trainer = Trainer(inputs or None, methods, settings, vectors, read, device, lexicon, weights)
     if not methods:  # the paper's results come first, while the slower methods are still to be learned
         _show_results(trainer.train(only=PAPER_METHODS), format, final=False)
     model = trainer.train()

@@ -34,7 +34,7 @@ def build(
         list[Path] | None,
         typer.Argument(
             metavar="[INPUT]...",
-            help="Vector files or spaces (several are stacked), or what train takes. None: the bundled counts.",
+            help="Vector files or spaces (several are stacked), or what train takes. None: bundled.",
         ),
     ] = None,
     weighting: Annotated[

@@ -15,6 +15,7 @@ from scipy import sparse
 from latentsvo._base.errors import InputError
 from latentsvo._base.threads import threaded_map
 from latentsvo._base.words import label
+from latentsvo.counts.bundled import located
 from latentsvo.counts.tally import Tally, tally
 from latentsvo.counts.vocabulary import Forms, Vocabularies, Vocabulary
 from latentsvo.files import saving, storage
@@ -89,7 +90,7 @@ class Counts:
     partners: Tally
     """A verb, a place in PARTNER_KINDS, and the verb that it is coordinated with: *raise or lower*."""
     about: dict[str, Any]
-    """The settings, the input files and their size."""
+    """The settings, the input files and their size. After a merge, its ``sources`` too."""
     phrases: dict[str, PhraseCounts] = field(default_factory=dict)
     """Every kind in PHRASE_KINDS if phrases were counted, and otherwise none."""
 
@@ -104,6 +105,20 @@ class Counts:
             f"{self.clauses.counts[nouns == 2].sum():,} noun-verb-noun triples, "
             f"{self.clauses.counts[nouns == 1].sum():,} clauses with one noun, {self.adjuncts.counts.sum():,} adjuncts"
         )
+
+    @property
+    def is_table(self) -> bool:
+        """Whether these were made of a table of triples, and so have no windows of text."""
+        return "tokens" not in self.about
+
+    def argument_counts(self) -> np.ndarray:
+        """How often each noun is a subject or an object."""
+        nouns = np.maximum(self.clauses.columns[1:], -1).ravel() + 1
+        return np.bincount(nouns, np.tile(self.clauses.counts, 2), len(self.nouns) + 1)[1:]
+
+    def is_cut(self, word_class: str) -> bool:
+        """Whether the vocabulary of "noun", "verb", "adjective" or "context" is full, so that it may lack words."""
+        return bool(len(getattr(self, f"{word_class}s")) >= self.about["settings"][f"{word_class}s"])
 
     def require_dependencies(self) -> None:
         if not self.about["parsed"]:
@@ -174,7 +189,8 @@ class Counts:
 
     @classmethod
     def load(cls, path: StrPath) -> Counts:
-        with storage.opened(path, "counts") as folder:
+        """Open a Counts folder, or the bundled counts by the word ``bundled``."""
+        with storage.opened(located(path), "counts") as folder:
             words = folder.read("words", _read_table)
             vocabularies = {name: _from_words(words, name) for name in Vocabularies._fields}
             contexts = _from_words(words, "contexts").words

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -50,3 +51,17 @@ def commonest(words: pa.Table, size: int) -> pa.Table:
     """
     order = [(name, "descending") for name in ("as_argument", "count") if name in words.column_names]
     return words.take(pc.select_k_unstable(words, size, [*order, ("word", "ascending")])) if len(words) else words
+
+
+def with_claims(words: pa.Table, size: int, claims: Iterable[tuple[pa.Array, np.ndarray]]) -> pa.Table:
+    """`commonest`, except that some words have a claim to an earlier place. A claim is words, and a place for each.
+
+    If there is room to spare, no word needs one.
+    """
+    ranked = commonest(words, len(words))
+    if len(words) < size:
+        return ranked
+    places = np.arange(len(ranked))
+    for claimants, claimed in claims:
+        np.minimum.at(places, np.asarray(pc.index_in(claimants, ranked["word"])), claimed)
+    return ranked.take(np.argsort(places, kind="stable")[:size])

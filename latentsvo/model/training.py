@@ -10,7 +10,7 @@ import latentsvo
 from latentsvo._base.errors import InputError
 from latentsvo.corpus.inputs import Source, to_counts
 from latentsvo.corpus.settings import ReadSettings
-from latentsvo.counts.settings import USUAL_PHRASES
+from latentsvo.counts.settings import USUAL_PHRASES, Weights
 from latentsvo.counts.tally import Tally
 from latentsvo.factorize.devices import backend_for
 from latentsvo.files.opening import StrPath
@@ -20,6 +20,7 @@ from latentsvo.methods.lexicon import read_lexicon
 from latentsvo.methods.material import Material
 from latentsvo.methods.settings import TrainSettings
 from latentsvo.model.model import Model
+from latentsvo.model.trust import warn_if_too_small
 from latentsvo.space.space import Space
 
 _log = logging.getLogger(__name__)
@@ -32,6 +33,7 @@ def train(
     vectors: StrPath | Space | None = None,
     lexicon: StrPath | None = None,
     device: str = "cpu",
+    weights: Weights = None,
     **settings: Any,
 ) -> Model:
     """Train a model.
@@ -39,13 +41,14 @@ def train(
     `source` is Counts, a Counts folder, corpus files or tables of triples; by default, the bundled counts. `methods`
     are the ones to train for; by default `catalog.DEFAULT_METHODS`, the untrained methods and, where phrases were
     counted, those that learn from phrases. `vectors` is a vector file or a Space, for the methods that can use outside
-    vectors, and `lexicon` a table of related verbs. `device` is that of `KLNMF`.
+    vectors, and `lexicon` a table of related verbs. `device` is that of `KLNMF`. A list of sources is merged, each
+    with one of the `weights`: ``train(["bundled", "mine"], weights=[1, 50])``.
 
     The other keywords are the fields of `latentsvo.methods.settings.TrainSettings`, such as ``rank`` and ``seed``,
     and of `latentsvo.corpus.settings.ReadSettings`, such as ``language`` and ``spacy_model``.
     """
     read = ReadSettings.taken_from(settings)
-    return Trainer(source, methods, TrainSettings(**settings), vectors, read, device, lexicon).train()
+    return Trainer(source, methods, TrainSettings(**settings), vectors, read, device, lexicon, weights).train()
 
 
 class Trainer:
@@ -60,6 +63,7 @@ class Trainer:
         read: ReadSettings | None = None,
         device: str = "cpu",
         lexicon: StrPath | None = None,
+        weights: Weights = None,
     ) -> None:
         names = [methods] if isinstance(methods, str) else methods or catalog.DEFAULT_METHODS
         self._methods = list(dict.fromkeys(map(catalog.canonical, names)))
@@ -71,7 +75,7 @@ class Trainer:
         links = None if lexicon is None else read_lexicon(lexicon)
 
         sizes = {"nouns": settings.nouns, "verbs": settings.verbs, "contexts": settings.contexts}
-        counts = to_counts(source, read, **sizes, phrases=USUAL_PHRASES if need_phrases else None)
+        counts = to_counts(source, read, weights, **sizes, phrases=USUAL_PHRASES if need_phrases else None)
         counts.require_dependencies()
         counts = counts.top(settings.nouns, settings.contexts)
         self._material = Material(counts, settings, vectors, links, device)
@@ -93,6 +97,8 @@ class Trainer:
                 f"Phrase vectors are needed for {', '.join(need_phrases)}, and these counts have none. Run "
                 f"`latentsvo count CORPUS --phrases {USUAL_PHRASES} -o COUNTS`, or train from the corpus itself."
             )
+        if source is not None:
+            warn_if_too_small(counts, self._material.held_out)
         extras = [] if methods else [*catalog.UNTRAINED_METHODS, *(catalog.PHRASE_METHODS if has_phrases else ())]
         self._wanted = catalog.needs_of(self._methods + extras)
         self._learned: dict[ArraySet, Arrays] = {}

@@ -7,6 +7,7 @@ from latentsvo._base.errors import InputError
 from latentsvo._base.words import label
 from latentsvo.corpus import inputs
 from latentsvo.corpus.readers.formats import SUFFIXES_OF, Format, sure_format
+from latentsvo.counts.bundled import located
 from latentsvo.counts.counts import PHRASE_KINDS, Counts
 from latentsvo.counts.settings import USUAL_PHRASES
 from latentsvo.files import storage
@@ -70,6 +71,7 @@ def holds_vectors(path: Path) -> bool:
 
 def word_space(paths: Sequence[Path]) -> tuple[Space, bool]:
     """The space of the inputs, and whether it holds the counts of a corpus. No input means the bundled counts."""
+    paths = list(map(located, paths))
     vector_files = [path for path in paths if holds_vectors(path)]
     if not vector_files:
         return Space.from_counts(inputs.to_counts(paths or None)), True
@@ -89,6 +91,7 @@ def phrase_space(paths: Sequence[Path], kinds: Sequence[str]) -> tuple[Space, li
     """
     if not kinds or not set(kinds) <= set(PHRASE_KINDS):
         raise InputError(f"Expected kinds of phrase among {', '.join(PHRASE_KINDS)}, found {list(kinds)}.")
+    paths = list(map(located, paths))
     if vector_files := [path for path in paths if holds_vectors(path)]:
         raise InputError(f"--phrases needs a corpus or its counts, and {vector_files[0]} is neither.")
     counts = inputs.to_counts(paths or None, phrases=USUAL_PHRASES)
