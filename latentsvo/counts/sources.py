@@ -19,8 +19,8 @@ def fingerprint(counts: Counts) -> str:
     """A hash of the words, their frequencies and the clauses. Names of files and folders have no part in it."""
     words = [(each.words, each.frequencies) for each in (counts.nouns, counts.verbs, counts.adjectives)]
     digest = hashlib.sha256(json.dumps([words, counts.pronouns.words], default=int).encode())
-    digest.update(np.ascontiguousarray(counts.clauses.columns, "<i4"))
-    digest.update(np.ascontiguousarray(counts.clauses.counts, "<i8"))
+    digest.update(np.ascontiguousarray(counts.clauses.columns, "<i4").data)
+    digest.update(np.ascontiguousarray(counts.clauses.counts, "<i8").data)
     return digest.hexdigest()[:32]
 
 
