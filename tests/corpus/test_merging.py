@@ -127,7 +127,7 @@ def test_a_small_corpus_on_top_of_the_bundled_one(bundled, tmp_path, cli):
     for weights in ("50,1", "1,50"):
         assert cli("train", "bundled", mine, "--weights", weights, "--rank", "6", "-o", "model").status == 0
         model = latentsvo.load("model")
-        firsts.append(model.predict("user", "run", "_")[0][0])
+        firsts.append(model.predict("user", "run", "_", method="sense")[0][0])
     assert firsts[0] != firsts[1] == "bistro"
     assert model.best_method == "informed"
 
