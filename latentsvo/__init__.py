@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from latentsvo.model.default import load
     from latentsvo.model.model import Model
     from latentsvo.model.training import train
+    from latentsvo.profiles.comparison import compare
     from latentsvo.profiles.examples import examples
     from latentsvo.space.space import Space
 
@@ -27,6 +28,7 @@ _HOMES = {
     "Counts": "counts.counts",
     "Model": "model.model",
     "Space": "space.space",
+    "compare": "profiles.comparison",
     "count": "corpus.pipeline",
     "evaluate": "evaluation",
     "examples": "profiles.examples",
@@ -34,8 +36,8 @@ _HOMES = {
     "merge": "counts.merging",
     "train": "model.training",
 }
-__all__ = ["InputError", "UnknownWordError"]
-__all__ += ["KLNMF", "Counts", "Model", "Space", "count", "evaluate", "examples", "load", "merge", "train"]
+__all__ = ["KLNMF", "Counts", "InputError", "Model", "Space", "UnknownWordError"]
+__all__ += ["compare", "count", "evaluate", "examples", "load", "merge", "train"]
 
 
 def __getattr__(name: str) -> Any:

@@ -18,6 +18,7 @@ _MODULES = {
     "similar": "queries",
     "explain": "queries",
     "predict": "queries",
+    "compare": "compare",
     "score": "score",
     "evaluate": "evaluate",
     "space": "space",
