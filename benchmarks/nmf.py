@@ -32,7 +32,14 @@ def rows(setup: Setup) -> Iterator[Row]:
             Peer("MiniBatchNMF, 10 passes", partial(mini_batch, X, rank), shown_only=True),
             Peer("torchnmf", partial(torch_nmf, X, rank), shown_only=True),
         ]
-        yield fit_row(f"PPMI {nouns:,} x 2,000", X, rank, peers, target=10)
+        yield fit_row(f"PPMI {nouns:,} x 2,000", X, rank, peers, target=25)
+        theirs = [Peer("scikit-learn's defaults, dense float32", partial(scikit_learn_defaults, X, rank))]
+        yield Row(
+            f"KL-NMF with its defaults, PPMI {nouns:,} x 2,000, rank {rank}",
+            partial(defaults, X, rank),
+            theirs,
+            check=both_losses,
+        )
         peer = replace(dense, side=partial(scikit_learn, lambda: X().toarray(), 20, 100))
         yield fit_row(f"PPMI {nouns:,} x 2,000", X, 20, [peer], target=2)
         limits = [
@@ -112,6 +119,21 @@ def ours(source: Source, rank: int, clock: Clock) -> dict[str, Any]:
         if model.loss_history_[-1] <= wanted:
             break
     return {"loss": loss(X, W, model.components_), "iterations": iterations}
+
+
+def defaults(source: Source, rank: int, clock: Clock) -> float:
+    latentsvo.KLNMF(rank, max_iter=1).fit(X := source())  # so that the kernels are loaded
+    return _fit(latentsvo.KLNMF(rank, random_state=0), X, clock)
+
+
+def scikit_learn_defaults(source: Callable[[], sparse.csr_array], rank: int, clock: Clock) -> float:
+    from sklearn.decomposition import NMF
+
+    return _fit(NMF(rank, beta_loss="kullback-leibler", solver="mu", random_state=0), source().toarray(), clock)
+
+
+def both_losses(ours: float, theirs: float) -> tuple[bool, str]:
+    return ours <= theirs, f"loss {ours:,.0f} against {theirs:,.0f}"
 
 
 def _fit(model: Any, X: Matrix, clock: Clock) -> float:

@@ -53,7 +53,7 @@ def rows(setup: Setup) -> Iterator[Row]:
 
 def phrases(model: latentsvo.Model, count: int) -> list[tuple[str, str, str]]:
     """Held-out triples of a candidate verb and two nouns, in a fixed random order."""
-    candidates, triples = set(model.verbs[: model.about["settings"]["verbs"]]), model.triples("held-out")
+    candidates, triples = set(model.verbs[: model.arrays["latent-core"].shape[2]]), model.triples("held-out")
     shuffled = (triples[place] for place in np.random.default_rng(0).permutation(len(triples)))
     chosen = [triple for triple in shuffled if triple[1] in candidates][: 2 * count]
     W, heads = model.arrays["latent-factors"], model.reader().read(chosen).phrases.heads

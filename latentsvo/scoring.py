@@ -1,4 +1,4 @@
-"""Scoring a user's table in bulk: the plausibility of its triples, or the similarity of its pairs of triples."""
+"""A user's table in bulk: the plausibility or the closest verbs of its triples, or the similarity of its pairs."""
 
 from __future__ import annotations
 
@@ -14,6 +14,7 @@ import pyarrow.compute as pc
 from threadpoolctl import threadpool_limits
 
 from latentsvo._base import progress
+from latentsvo._base.arrays import runs
 from latentsvo._base.errors import InputError
 from latentsvo._base.words import SLOTS
 from latentsvo.files.columns import Columns, Layout, column_key, parse_columns, slot_columns
@@ -24,16 +25,22 @@ from latentsvo.methods.protocol import OPEN
 if TYPE_CHECKING:
     import pandas as pd
 
+    from latentsvo.model.lookup import Readings
     from latentsvo.model.model import Model
 
+Added = dict[str, np.ndarray]
+
 _CHUNK = 1 << 16  # rows that are held as Python objects at a time
-_ADDED = ("score", "reason", "read_as")
+_QUERIES_AT_ONCE = 2048
+_ANSWER = {"rank": object, "word": object, "score": float}
 _SENTENCES = [("sentence",), ("sentence1", "sentence2")]
 _SENTENCE_NAME = re.compile("sentence[12]?")
 _SENTENCE_REMEDY = "A column of sentences is named sentence, or by --columns, as in sentence=text."
 
 
-def read_phrases(path: StrPath, columns: Columns | None = None, spacy_model: str | None = None) -> Table:
+def read_phrases(
+    path: StrPath, columns: Columns | None = None, spacy_model: str | None = None, pairs: bool = True
+) -> Table:
     """Read a table with the columns ``subject, verb, object``, or ``subject1`` to ``object2``, and any others.
 
     Failing those, it may have ``sentence``, or ``sentence1`` and ``sentence2``, which `spacy_model` is to parse.
@@ -43,6 +50,8 @@ def read_phrases(path: StrPath, columns: Columns | None = None, spacy_model: str
     if _may_hold_sentences(Path(path), columns):
         layouts += [Layout(names, headerless=False, remedy=_SENTENCE_REMEDY) for names in _SENTENCES]
     table = read_table(path, *layouts, columns=columns)
+    if not pairs and len(table.layout.required) not in (1, 3):
+        raise InputError(f"{path} holds pairs, which only score takes. Name one triple's columns with --columns.")
     if table.layout.required in _SENTENCES:
         from latentsvo.corpus.sentences import require_parser
 
@@ -85,26 +94,71 @@ def score(
     and ``other_triples``. For pairs, each of these names ends in 1 and in 2.
     """
     table = table if isinstance(table, Table) else read_phrases(table, columns, spacy_model)
-    found: dict[str, Any] = {}
-    if table.layout.required in _SENTENCES:
-        fields, found = _parsed(table, model, spacy_model)
-    else:
-        fields = pa.table({name: table.text(name) for name in table.layout.required})
+    fields, found = _fields(table, model, spacy_model)
     # Rows with the same verbs share work, so they go together.
     order = np.asarray(pc.sort_indices(fields, [(name, "ascending") for name in fields.column_names[1::3]]))
     scores, (reasons, read_as) = np.empty(len(table)), np.empty((2, len(table)), object)
     with progress.step("Scoring", len(table)) as advance, threadpool_limits(1, "blas"):  # the products are small
         for rows in np.split(order, range(_CHUNK, len(order), _CHUNK)):
-            scores[rows], reasons[rows], read_as[rows] = _score_rows(model, fields.take(rows).to_pydict(), method)
+            words = fields.take(rows).to_pydict()
+            sides = _read(model, words, method)
+            scores[rows], reasons[rows], read_as[rows] = _remarks(
+                model, words, sides, model.scores(sides, method), method
+            )
             advance(len(rows))
+    return _with_columns(table, found, {"score": scores, "reason": reasons, "read_as": read_as})
+
+
+def similar(
+    model: Model,
+    table: StrPath | Table,
+    method: str | None = None,
+    *,
+    topn: int = 10,
+    columns: Columns | None = None,
+    spacy_model: str | None = None,
+) -> pd.DataFrame:
+    """A table of triples or sentences as `score` takes it, with each row once for each of its closest verbs.
+
+    It gains ``rank``, ``word``, ``score``, ``relation`` (for a method with a lexicon), ``reason`` and ``read_as``.
+    A row with no answers stands once, with its reason.
+    """
+    table = table if isinstance(table, Table) else read_phrases(table, columns, spacy_model, pairs=False)
+    fields, found = _fields(table, model, spacy_model)
+    words, answers = fields.to_pydict(), []
+    triples: list[Any] = list(zip(*words.values(), strict=True))
+    with progress.step("Finding the closest verbs", len(table)) as advance:
+        for run in runs(len(triples), _QUERIES_AT_ONCE):
+            answers += model.most_similar_many(triples[run], topn, method)
+            advance(run.stop - run.start)
+    (read,), sizes = _read(model, words, method), np.array([len(each) for each in answers], int)
+    _, reasons, read_as = _remarks(model, words, [read], np.where(sizes > 0, 0, np.nan), method)
+    rows = np.arange(len(table)).repeat(np.maximum(sizes, 1))
+    cells = [
+        (rank, *answer) for each in answers for rank, answer in list(enumerate(each, 1)) or [(None, (None, np.nan))]
+    ]
+    added = {name: np.array([row[at] for row in cells], kind) for at, (name, kind) in enumerate(_ANSWER.items())}
+    if model.traits(method).beyond_corpus:
+        others = np.array([model.words.verbs.numbers.get(word, -1) for word in added["word"]], np.int64)
+        has_word, added["relation"] = others >= 0, np.full(len(rows), None)
+        added["relation"][has_word] = model.method(method).relations(
+            read.phrases.heads[rows[has_word], 1], others[has_word]
+        )
+    added |= {"reason": reasons[rows], "read_as": read_as[rows]}
+    return _with_columns(table, {name: column[rows] for name, column in found.items()}, added, rows)
+
+
+def _with_columns(table: Table, found: Added, added: Added, rows: np.ndarray | None = None) -> pd.DataFrame:
     for name in reversed(table.layout.required) if found else ():
-        reasons[~found[name.replace("sentence", "triple")].astype(bool)] = f"no clause in {name}"
-    added = found | dict(zip(_ADDED, (scores, reasons, read_as), strict=True))
-    return table.cells.rename_columns(_make_room(table.cells.column_names, added)).to_pandas().assign(**added)
+        added["reason"][~found[name.replace("sentence", "triple")].astype(bool)] = f"no clause in {name}"
+    cells = table.cells if rows is None else table.cells.take(rows)
+    return cells.rename_columns(_make_room(cells.column_names, found | added)).to_pandas().assign(**found, **added)
 
 
-def _parsed(table: Table, model: Model, spacy_model: str | None) -> tuple[pa.Table, dict[str, Any]]:
-    """The fields of the main clause of each sentence, and the columns that show what was found."""
+def _fields(table: Table, model: Model, spacy_model: str | None) -> tuple[pa.Table, Added]:
+    """The fields of each row or of its sentence's main clause, and any columns that show what was found."""
+    if table.layout.required not in _SENTENCES:
+        return pa.table({name: table.text(name) for name in table.layout.required}), {}
     from latentsvo.corpus.sentences import triples_of, written
 
     cells = {name.removeprefix("sentence"): table.text(name).to_pylist() for name in table.layout.required}
@@ -123,10 +177,16 @@ def _parsed(table: Table, model: Model, spacy_model: str | None) -> tuple[pa.Tab
     return pa.table(fields), shown
 
 
-def _score_rows(model: Model, fields: dict[str, list[str]], method: str | None) -> tuple[np.ndarray, ...]:
+def _read(model: Model, fields: dict[str, list[str]], method: str | None) -> list[Readings]:
+    words: list[Any] = list(fields.values())
+    return [model.reader(method).read(list(zip(*words[at : at + 3], strict=True))) for at in range(0, len(words), 3)]
+
+
+def _remarks(
+    model: Model, fields: dict[str, list[str]], sides: list[Readings], scores: np.ndarray, method: str | None
+) -> tuple[np.ndarray, ...]:
+    """The scores of the rows that can have one, the reasons of the others, and how each was read."""
     names, words = list(fields), list(fields.values())
-    sides = [model.reader(method).read(list(zip(*words[at : at + 3], strict=True))) for at in range(0, len(names), 3)]
-    scores = model.scores(sides, method)
     unknown, heads = np.hstack([side.unknown for side in sides]), np.hstack([side.phrases.heads for side in sides])
     no_verb = np.zeros_like(unknown)
     # Only a pair can do without verbs, and then it says so with _.

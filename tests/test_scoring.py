@@ -4,6 +4,7 @@ from itertools import product
 import numpy as np
 import pytest
 
+import latentsvo
 from latentsvo import Model, scoring
 from latentsvo._base.errors import InputError
 
@@ -92,3 +93,37 @@ def test_columns_name_any_header(cli, model, model_folder, tmp_path, columns):
     assert "--columns" in cli(*arguments).err
     (row,) = json.loads(cli(*arguments, "--columns", columns).out)
     assert (row["actor"], row["score"]) == ("chef", pytest.approx(model.plausibilities([("chef", "serve", "meal")])[0]))
+
+
+def test_similar_answers_each_row_of_a_file(cli, english_counts, tmp_path):
+    model = latentsvo.train(english_counts, "informed")
+    model.save(tmp_path / "m")
+    (tmp_path / "t.csv").write_text(
+        "subject,verb,object,word\nUsers,ran,commands,a\nzzz,run,job,b\nthe chef,eat,_,c\nchef,,soup,d"
+    )
+    done = cli("similar", "--file", tmp_path / "t.csv", "--model", tmp_path / "m", "--top", "2", "--format", "json")
+    rows, expected = json.loads(done.out), model.most_similar("user", "run", "command", 2)
+    assert [(row["input_word"], row["rank"]) for row in rows] == list(
+        zip("aabccd", [1, 2, None, 1, 2, None], strict=True)
+    )
+    assert [(row["word"], pytest.approx(row["score"], abs=1e-5)) for row in rows[:2]] == expected
+    assert [row["relation"] for row in rows[:2]] == model.relations(("user", "run", "command"), list(dict(expected)))
+    assert [row["reason"] for row in rows[1:]] == [None, "unknown subject: zzz", None, None, "no verb"]
+    assert rows[3]["read_as"] == "chef eat _"
+    assert "2 of 4 rows have answers" in done.err
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("", "give SUBJECT"),
+        ("a b c --file FILE", "give SUBJECT"),
+        ("a b c --columns x", "--file"),
+        ("--file FILE", "pairs"),
+    ],
+)
+def test_similar_takes_a_triple_or_a_file_of_triples(arguments, message, cli, model_folder, tmp_path):
+    (tmp_path / "t.tsv").write_text("user\trun\tjob\tuser\texecute\tjob\n")
+    done = cli("similar", *arguments.replace("FILE", str(tmp_path / "t.tsv")).split(), "--model", model_folder)
+    assert done.status
+    assert message in done.err

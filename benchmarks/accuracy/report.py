@@ -3,39 +3,40 @@
 import pandas as pd
 
 import latentsvo
-from latentsvo.evaluation import summarize
+from latentsvo.evaluation import load_sets, summarize
+from latentsvo.methods.catalog import PAPER_METHODS
 
-SETS = ["gs2011", "ks2014", "ks2013", "event_similarity"]
+SETS = ["gs2011", "ks2014"]
 TRANSFORMER = "sentence-transformers/all-mpnet-base-v2"
 
 
-def seeds(models):
-    """The mean and standard deviation over models of different seeds, with the mean of their intervals."""
-    methods = ["additive", "latent", "implicit", "sense"]
-    table = pd.concat(latentsvo.evaluate(model, SETS, methods, against="latent:contextualized") for model in models)
-    table["condition"] = table["condition"].fillna("")
-
-    def cell(rows, figure, prefix=""):
-        if rows[figure].isna().all():
-            return ""
-        low, high = rows[f"{prefix}ci_low"].mean(), rows[f"{prefix}ci_high"].mean()
-        return f"{rows[figure].mean():.3f} ± {rows[figure].std():.3f} ({low:.2f} to {high:.2f})".replace("0.", ".")
-
+def seeds():
+    """The paper's table: the mean and standard deviation over five seeds. Only `latent` depends on the seed."""
+    counts = latentsvo.Counts.load("bundled")
+    models = (latentsvo.train(counts, PAPER_METHODS, seed=seed, verbs=1) for seed in range(5))
+    table = pd.concat(latentsvo.evaluate(model, "gs2011", resamples=0) for model in models).dropna(subset="paper")
     return [
-        {
-            "dataset": dataset,
-            "method": f"{method} {condition}".strip(),
-            "ρ means": cell(rows, "rho_mean", "mean_"),
-            "ρ all, or accuracy": cell(rows, "rho_all") or cell(rows, "accuracy"),
-            "largest p against latent": rows["p_value"].max(),
-        }
-        for (dataset, method, condition), rows in table.groupby(["dataset", "method", "condition"], sort=False)
-        if method != "raters"
+        {"method": method, "condition": condition, "ρ": rows["rho_all"].mean(), "sd": rows["rho_all"].std()}
+        | {"paper": rows["paper"].iloc[0], "covered": int(rows["covered"].min())}
+        for (method, condition), rows in table.groupby(["method", "condition"], sort=False, dropna=False)
     ]
 
 
+def opposites(model):
+    """How often the first answer on CoInCo's test part is a verb that the lexicon lists as an opposite."""
+    ((triples,),) = (items.sides for items in load_sets("coinco:test"))
+    rows = []
+    for method in ("informed", "sense"):
+        answers = model.most_similar_many(triples, 1, method)
+        firsts = [
+            model.relations(triple, [found[0][0]]) for triple, found in zip(triples, answers, strict=True) if found
+        ]
+        rows.append({"method": method, "opposite first": firsts.count(["opposite"]), "of": len(firsts)})
+    return rows
+
+
 def transformer(model):
-    """A sentence transformer as a user's function, beside `sense` in the same run."""
+    """A sentence transformer as a user's function, beside our methods in the same run."""
     from sentence_transformers import SentenceTransformer
 
     encoder = SentenceTransformer(TRANSFORMER, device="cpu")
@@ -50,4 +51,5 @@ def transformer(model):
     def mpnet(first, second):
         return float(vectors[sentence(first)] @ vectors[sentence(second)])
 
-    return summarize(latentsvo.evaluate(model, SETS, "sense", scores={"all-mpnet-base-v2": mpnet}, against="sense"))[0]
+    methods, scores = ["informed", "sense", "implicit", "latent", "additive"], {"all-mpnet-base-v2": mpnet}
+    return summarize(latentsvo.evaluate(model, SETS, methods, scores=scores, against="informed"))[0]

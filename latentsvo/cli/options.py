@@ -39,6 +39,12 @@ ColumnsOption = Annotated[
     str | None, typer.Option(help="The columns of FILE, as subject=agent,verb=action,... or _,subject,verb,object.")
 ]
 FormatOption = Annotated[Format, typer.Option("--format", case_sensitive=False, help="How to print the result.")]
+BulkFormat = Annotated[
+    Format | None,
+    typer.Option(
+        "--format", case_sensitive=False, help="How to print the result. None: table, or tsv for a FILE off a terminal."
+    ),
+]
 Inputs = Annotated[
     list[Path] | None,
     typer.Argument(

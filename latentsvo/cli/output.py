@@ -11,7 +11,7 @@ from typing import Any
 
 from latentsvo._base import progress
 from latentsvo.cli.options import Format
-from latentsvo.files.render import printable, render
+from latentsvo.files.render import printable, render, render_columns
 
 _SECONDS_BETWEEN_LINES = 5
 
@@ -43,6 +43,12 @@ def written_in_full() -> Iterator[None]:
 def bulk_format() -> Format:
     """The default for rows that are read back: nothing is rounded unless a person is looking."""
     return Format.table if sys.stdout.isatty() else Format.tsv
+
+
+def show_frame(frame: Any, format: Format | None) -> None:
+    cells = {name: frame[name].to_numpy(object, na_value=None).tolist() for name in frame.columns}
+    sys.stdout.write(render_columns(cells, format or bulk_format()))
+    sys.stdout.flush()
 
 
 def note(text: str) -> None:

@@ -8,15 +8,15 @@ import typer
 import latentsvo
 from latentsvo._base.errors import InputError
 from latentsvo.cli import output
-from latentsvo.cli.options import Format, FormatOption, MethodOption, ModelOption, PlotOption
+from latentsvo.cli.options import BulkFormat, ColumnsOption, Format, FormatOption, MethodOption, ModelOption, PlotOption
 from latentsvo.methods.catalog import canonical
 
 Subject = Annotated[str, typer.Argument(metavar="SUBJECT", help="A noun, or _ for none.")]
 Verb = Annotated[str, typer.Argument(metavar="VERB")]
 Object = Annotated[str, typer.Argument(metavar="OBJECT", help="A noun, or _ for none.")]
-SubjectOrSentence = Annotated[
-    str, typer.Argument(metavar="SUBJECT", help="A noun, or _ for none. Or, alone and in quotes, a whole sentence.")
-]
+_SUBJECT_OR_SENTENCE = typer.Argument(
+    metavar="SUBJECT", help="A noun, or _ for none. Or, alone and in quotes, a whole sentence."
+)
 OptionalVerb = Annotated[str | None, typer.Argument(metavar="VERB")]
 OptionalObject = Annotated[str | None, typer.Argument(metavar="OBJECT", help="A noun, or _ for none.")]
 SpacyModel = Annotated[
@@ -46,16 +46,28 @@ def _load_with_triple(
 
 
 def similar(
-    subject: SubjectOrSentence,
+    subject: Annotated[str | None, _SUBJECT_OR_SENTENCE] = None,
     verb: OptionalVerb = None,
     object: OptionalObject = None,
+    file: Annotated[Path | None, typer.Option(help="A table of triples or sentences, in place of one.")] = None,
+    columns: ColumnsOption = None,
     model: ModelOption = None,
     method: MethodOption = None,
     top: Top = 10,
     spacy_model: SpacyModel = None,
-    format: FormatOption = Format.table,
+    format: BulkFormat = None,
 ) -> None:
     """The verbs closest to VERB as it is used with SUBJECT and OBJECT, or to the main verb of a sentence."""
+    if (file is None) == (subject is None) or (columns and not file):
+        raise typer.BadParameter("give SUBJECT VERB OBJECT, or one sentence in quotes, or --file and any --columns.")
+    if file or subject is None:
+        from latentsvo import scoring
+
+        table = scoring.read_phrases(file or "", columns, spacy_model, pairs=False)
+        result = scoring.similar(latentsvo.load(model), table, method, topn=top, spacy_model=spacy_model)
+        output.show_frame(result, format)
+        output.note(f"{len(table) - result['reason'].count():,} of {len(table):,} rows have answers.")
+        return
     loaded, triple = _load_with_triple(model, subject, verb, object, spacy_model)
     rows: list[dict[str, Any]] = [
         {"word": word, "score": score} for word, score in loaded.most_similar(*triple, top, method)
@@ -63,7 +75,7 @@ def similar(
     if loaded.traits(method).beyond_corpus:
         relations = loaded.relations(triple, [row["word"] for row in rows], method)
         rows = [row | {"relation": relation} for row, relation in zip(rows, relations, strict=True)]
-    output.show(rows, format)
+    output.show(rows, format or Format.table)
 
 
 def predict(
@@ -90,7 +102,7 @@ def _show_words(answers: list[tuple[str, float]], format: Format) -> None:
 
 
 def explain(
-    subject: SubjectOrSentence,
+    subject: Annotated[str, _SUBJECT_OR_SENTENCE],
     verb: OptionalVerb = None,
     object: OptionalObject = None,
     model: ModelOption = None,

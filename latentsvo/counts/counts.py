@@ -220,6 +220,12 @@ class Counts:
             )
 
 
+def stored_vocabulary(path: StrPath, word_class: str) -> Vocabulary:
+    """One vocabulary of a Counts folder, without the wait for all the rest."""
+    with storage.opened(path, "counts") as folder:
+        return _from_words(folder.read("words", _read_table), f"{word_class}s")
+
+
 def attach(adjuncts: Tally, clauses: Tally) -> Tally:
     """Adjuncts that start with the three columns of their clause, with its row of `clauses` instead."""
     return Tally(np.vstack([clauses.find(adjuncts.columns[:3]), adjuncts.columns[3:]]), adjuncts.counts)

@@ -110,8 +110,8 @@ class Method(ABC):
         """The counted noun whose counts serve one of `more_nouns`."""
         return noun
 
-    def relations(self, verb: int, others: np.ndarray) -> list[str | None]:
-        """What each of some verbs is to `verb`, where that is known: a synonym, an opposite and so on."""
+    def relations(self, verbs: np.ndarray, others: np.ndarray) -> list[str | None]:
+        """What each other verb is to its verb, where that is known: a synonym, an opposite and so on."""
         return [None] * len(others)
 
     # A method may leave out the rest. `can` tells which it has.

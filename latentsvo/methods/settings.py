@@ -20,7 +20,7 @@ class TrainSettings:
     verb_rank: int | None = setting(None, "Compress the verbs' slices to a latent mode of this size.")
     weighting: str = setting("pmi", "The weight of a triple: pmi or count.")
     smoothing: float = setting(0.5, "The power of the context counts in the PPMI that is factorized.")
-    iterations: int = setting(8, "The most passes of KL-NMF.")
+    iterations: int = setting(5, "The most passes of KL-NMF.")
     seed: int = setting(0, "The same seed and input give the same model.")
 
     def __post_init__(self) -> None:

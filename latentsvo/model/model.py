@@ -146,7 +146,7 @@ class Model:
         """What each of some answers is to a triple's verb, where the lexicon says: "synonym" and so on."""
         verb, verbs = self.reader(method).read([triple]).phrases.heads[0, 1], self.words.verbs
         numbers = np.array([verbs.numbers.get(word, verb) for word in others], np.int64)
-        return self.method(method).relations(int(verb), numbers)
+        return self.method(method).relations(np.full_like(numbers, verb), numbers)
 
     def similarity(self, first: Triple, second: Triple, method: str | None = None) -> float:
         """How alike two triples are. For a method with a direction, that is how well `second` restates `first`."""

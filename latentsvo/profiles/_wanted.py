@@ -13,17 +13,13 @@ from latentsvo._base.languages import ENGLISH, Language
 from latentsvo._base.words import in_slot
 from latentsvo.corpus.grammar import _clauses
 from latentsvo.corpus.grammar.analysis import Analysis
-from latentsvo.counts.counts import _from_words, _read_table
+from latentsvo.counts.counts import stored_vocabulary
 from latentsvo.counts.vocabulary import Vocabulary
-from latentsvo.files import storage
 
 
 @cache
 def _bundled(word_class: str) -> Vocabulary:
-    """One vocabulary of the bundled counts. Loading all of them would take longer than a search."""
-    with storage.opened(BUNDLED_COUNTS, "counts") as folder:
-        vocabulary = _from_words(folder.read("words", _read_table), f"{word_class}s")
-    return replace(vocabulary, word_class=word_class, language=ENGLISH)
+    return replace(stored_vocabulary(BUNDLED_COUNTS, word_class), word_class=word_class, language=ENGLISH)
 
 
 class Wanted:

@@ -108,7 +108,7 @@ class Informed(Sense):
     def stand_in(self, noun: int) -> int:
         return int(self.evidence.counted(np.array([[noun, 0, noun]]))[0, 0])
 
-    def relations(self, verb: int, others: np.ndarray) -> list[str | None]:
+    def relations(self, verbs: np.ndarray, others: np.ndarray) -> list[str | None]:
         """The strongest of the links that tell a reader something."""
-        weights = np.array([self.evidence.lexicon.cells(np.array(verb), others, name) for name in _SHOWN]).T
+        weights = np.array([self.evidence.lexicon.cells(verbs, others, name) for name in _SHOWN]).T
         return [_SHOWN[row.argmax()] if row.any() else None for row in weights]
