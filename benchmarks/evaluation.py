@@ -145,7 +145,7 @@ def _scoring_row(setup: Setup, triples: int) -> Row:
 
     def ours(clock: Clock) -> Any:
         output = clock.command(LATENTSVO, "score", file(), "--model", _folder(setup), "--method", "latent")
-        return [float(line.split("\t")[-2] or 0) for line in output.split("\n")[1 : _PEER_ROWS + 1]]
+        return [float(line.split("\t")[-3] or 0) for line in output.split("\n")[1 : _PEER_ROWS + 1]]
 
     def loop(clock: Clock) -> Any:
         from latentsvo import InputError
