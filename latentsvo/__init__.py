@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from latentsvo.profiles.examples import examples
     from latentsvo.space.space import Space
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 BUNDLED_COUNTS = Path(__file__).parent / "data" / "counts"
 
 # These are imported on first use: a query must not wait for Numba, SciPy or pandas.

@@ -103,11 +103,12 @@ def test_a_damaged_folder_gets_a_clear_error(damage, message, tmp_path):
         read(tmp_path / "m")
 
 
-def test_format_1_still_opens():
-    counts = Counts.load(SAMPLES / "counts-1")
-    assert counts.verbs.words[0] == "run"
-    assert counts.clauses.counts.sum() == 303
-    model = latentsvo.load(SAMPLES / "model-1")
+@pytest.mark.parametrize(("version", "verb", "clauses"), [(1, "run", 303), (2, "give up", 46)])
+def test_each_released_format_still_opens(version, verb, clauses):
+    counts = Counts.load(SAMPLES / f"counts-{version}")
+    assert verb in counts.verbs.words
+    assert counts.clauses.counts.sum() == clauses
+    model = latentsvo.load(SAMPLES / f"model-{version}")
     assert len(model.methods) >= 5
     for method in model.methods:
         close, far = (("user", verb, "query") for verb in ("execute", "eat"))
