@@ -275,7 +275,9 @@ class Model:
             " ".join(word or "_" for word in triple),
             self.reader(name).spelt(phrase, 0, catalog.METHODS[name].adjectives),
         )
-        if is_altered or (typed.lower() != read and not lacking):
+        if is_altered and typed.lower() == read:
+            _log.warning("Reading %r as it stands, though it has another reading.", typed)
+        elif is_altered or (typed.lower() != read and not lacking):
             _log.log(logging.WARNING if is_altered else logging.INFO, "Reading %r as %r.", typed, read)
         return phrase
 
