@@ -4,13 +4,14 @@ A digest's name is a hash of all that it depends on, so one of a changed file or
 The sizes of the vocabulary and of the window come later, and are not among these.
 """
 
+import atexit
 import hashlib
 import json
 import logging
 import shutil
 import tempfile
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -52,8 +53,15 @@ _log = logging.getLogger(__name__)
 def digests_folder(output: Path | None) -> Iterator[Path]:
     """A folder for digests. One inside `output` outlives a count that fails; a temporary one does not."""
     if output is None:
-        with tempfile.TemporaryDirectory(prefix="latentsvo-", ignore_cleanup_errors=True) as temporary:
-            yield Path(temporary)
+        temporary = Path(tempfile.mkdtemp(prefix="latentsvo-"))
+        # A second signal may cut the removal short, and a thread may still be writing. By the exit, all have ended.
+        remove = atexit.register(partial(shutil.rmtree, temporary, ignore_errors=True))
+        try:
+            yield temporary
+        finally:
+            remove()
+            if not temporary.exists():
+                atexit.unregister(remove)
         return
     folder, is_new = output.absolute() / DIGESTS_FOLDER, not output.exists()
     folder.mkdir(parents=True, exist_ok=True)
@@ -87,8 +95,7 @@ def read_corpus(
     dialects = dialects_of({file: format for file, format in files.items() if not format.is_raw}, read.columns)
     dialects |= dialects_of(dict.fromkeys(parses, Format.CONLLU), None)
     distinct = dict.fromkeys(dialects.values())
-    code = read.language or (model_language(read.spacy_model) if parses else None)
-    code = code or next((code for each in distinct if (code := SCHEMES[each.scheme].language)), None)
+    code = language_code(read, bool(parses), distinct)
     language = language_of(code)
     jobs = [
         _Job(spans, each, language, folder / _job_name(spans, each, language))
@@ -108,6 +115,12 @@ def read_corpus(
     if reused := sum(path.stat().st_mtime_ns == earlier.get(path) for path in digests):
         _log.info("Resumed: %s of %s digests were read by an earlier count.", reused, len(digests))
     return digests, code and language.code
+
+
+def language_code(read: ReadSettings, has_raw_text: bool, dialects: Iterable[Dialect]) -> str | None:
+    """The language that the user, the spaCy model or a scheme of labels tells, if any does."""
+    code = read.language or (model_language(read.spacy_model) if has_raw_text else None)
+    return code or next((code for each in dialects if (code := SCHEMES[each.scheme].language)), None)
 
 
 def check_corpus(digests: Digests, files: list[Path], need_dependencies: bool = False) -> Counter[str]:
@@ -154,7 +167,7 @@ class _Job:
 
 def _read_job(job: _Job, spare: int, is_cancelled: Callable[[], bool]) -> Digests:
     """A large compressed file is a single job, whose blocks share the cores that each job has to `spare`."""
-    require_shared(job.listing.parent)
+    require_shared(job.listing.parent, *(span.path for span in job.spans))
     with suppress(OSError, ValueError, pa.ArrowException):  # none yet, or cut short by a power failure
         paths = map(job.listing.with_name, json.loads(job.listing.read_bytes()))
         return {path: Digest.load(path).sizes() for path in paths}
