@@ -19,6 +19,7 @@ LAYERS = [
     "space",
     "compose",
     "methods",
+    "profiles.senses",
     "model evaluation",
     "profiles",
     "tasks scoring plots",
@@ -56,7 +57,9 @@ def imports_of(module, for_types=True):
 
 
 def top(module):
-    return module.split(".")[1]
+    """The package of a module, or the package within that which is a layer of its own."""
+    names = module.split(".")
+    return inner if (inner := ".".join(names[1:3])) in LEVELS else names[1]
 
 
 def test_lazy_imports_are_seen():

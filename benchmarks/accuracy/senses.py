@@ -4,14 +4,19 @@ A *pseudo-verb* is two to four unrelated verbs, its *sources*, merged in the cou
 on those counts, so that it knows the sources no more than a real model knows a real verb's senses.
 """
 
+import csv
+from collections import defaultdict
 from dataclasses import replace
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 from scipy import sparse
 
 from latentsvo import Counts, Model
-from latentsvo.counts.tally import Tally, tally
+from latentsvo.counts.tally import tally
 from latentsvo.counts.vocabulary import Vocabulary
+from latentsvo.methods.protocol import OPEN
 
 LOTS = {"dev": slice(0, None, 3), "report": np.arange(300) % 3 > 0}
 """Of 300 pseudo-verbs that share no source: 100 to settle the settings on, and 200 to report."""
@@ -53,7 +58,9 @@ def merged(counts: Counts, pseudo_verbs: list[list[int]]) -> Counts:
     clauses = tally(columns, counts.clauses.counts)
     (rows, *adjuncts), (verbs, kinds, partners) = counts.adjuncts.columns, counts.partners.columns
     one_each = sparse.csr_array((np.ones(len(numbers), counts.windows.dtype), (numbers, np.arange(len(numbers)))))
-    nouns, adjectives = (sparse.eye_array(len(each), dtype=one_each.dtype) for each in (counts.nouns, counts.adjectives))
+    nouns, adjectives = (
+        sparse.eye_array(len(each), dtype=one_each.dtype) for each in (counts.nouns, counts.adjectives)
+    )
     return replace(
         counts,
         verbs=Vocabulary([words[verb] for verb in kept], frequencies),
@@ -62,3 +69,65 @@ def merged(counts: Counts, pseudo_verbs: list[list[int]]) -> Counts:
         adjuncts=tally([clauses.find(columns)[rows], *adjuncts], counts.adjuncts.counts),
         partners=tally([numbers[verbs], kinds, numbers[partners]], counts.partners.counts),
     )
+
+
+def rand_index(table: np.ndarray) -> float:
+    """The adjusted Rand index of a table that counts the items of each group by their true class."""
+    both, rows, columns, every = (
+        float((each * (each - 1.0)).sum()) for each in (table, table.sum(axis=1), table.sum(axis=0), table.sum())
+    )
+    chance = rows * columns / every
+    return (both - chance) / ((rows + columns) / 2 - chance)
+
+
+def pseudo_verbs(counts: Counts, lot: list[list[int]], model: Model) -> list[dict[str, Any]]:
+    """`model` is trained on `merged(counts, lot)`. The items are the clauses with a noun as object."""
+    from sklearn.cluster import KMeans
+
+    (verbs, _, objects), seen = counts.clauses.where(counts.clauses.columns[2] >= 0)
+    vectors, scores, sizes = model.method().noun_vectors(), defaultdict(list), []
+    for sources in lot:
+        truth = np.array([np.bincount(objects[verbs == v], seen[verbs == v], len(vectors)) for v in sources]).T
+        nouns, senses = np.flatnonzero(truth.any(axis=1)), model.senses(name_of(counts, sources))
+        found = {"senses": np.array([senses.inventory.partition.place(OPEN, noun)[0] for noun in nouns.tolist()])}
+        for name, power in (("count", 1), ("root of its count", 0.5), ("same", 0)):
+            k_means = KMeans(len(sources), n_init=10, random_state=0)
+            k_means.fit(vectors[nouns], sample_weight=truth[nouns].sum(axis=1) ** power)
+            found[f"k-means, each object weighing the {name}"] = k_means.labels_
+        for name, groups in found.items():
+            scores[name].append(rand_index(np.eye(groups.max() + 1)[groups].T @ truth[nouns]))
+            sizes.append(groups.max() + 1)
+    ours = np.array(scores["senses"])
+    return [
+        {
+            "method": name,
+            "groups": float(np.mean(sizes[place :: len(scores)])),
+            "adjusted Rand index": float(np.mean(each)),
+            "behind senses by": float(np.mean(ours - each)) if place else None,
+            "standard error of that": float(np.std(ours - each, ddof=1) / len(lot) ** 0.5) if place else None,
+        }
+        for place, (name, each) in enumerate(scores.items())
+    ]
+
+
+def labelled(model: Model) -> list[dict[str, Any]]:
+    """On dev_sets/arguments.tsv. A verb with one sense has no Rand index, so it shows the senses that were found."""
+    verbs = defaultdict(list)
+    with (Path(__file__).parent / "dev_sets" / "arguments.tsv").open(encoding="utf-8") as file:
+        for row in csv.DictReader(file, delimiter="\t"):
+            subjects, objects = (
+                [model.words.nouns.numbers[word] for word in row[slot].split() if word in model.words.nouns.numbers]
+                for slot in ("subjects", "objects")
+            )
+            verbs[row["verb"]].append([(noun, OPEN) for noun in subjects] + [(OPEN, noun) for noun in objects])
+    several, single = [], []
+    for verb, senses in verbs.items():
+        partition = model.senses(verb).inventory.partition
+        size = len(partition.shares)
+        table = np.array([np.bincount([partition.place(*pair)[0] for pair in each], minlength=size) for each in senses])
+        if len(senses) > 1:
+            several.append((len(senses), size, rand_index(table)))
+        else:
+            single.append((1, size))
+    names = "labelled senses", "found senses", "adjusted Rand index"
+    return [{"verbs": len(each), **dict(zip(names, np.mean(each, axis=0), strict=False))} for each in (several, single)]

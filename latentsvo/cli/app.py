@@ -18,6 +18,7 @@ _MODULES = {
     "similar": "queries",
     "explain": "queries",
     "predict": "queries",
+    "senses": "senses",
     "score": "score",
     "evaluate": "evaluate",
     "space": "space",

@@ -117,3 +117,5 @@ def explain(
     if plot:
         plots.save(plots.explanation(result), plot)
     output.show(result, format)
+    for note in result.notes:
+        output.note(note)

@@ -5,7 +5,8 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from latentsvo.files.render import html_table
 
 if TYPE_CHECKING:
     from latentsvo.counts.vocabulary import Vocabulary
+    from latentsvo.factorize.tensor import Tensor
     from latentsvo.methods.learned import ArraySet, Learned
 
 OPEN, UNKNOWN = -1, -2
@@ -46,6 +48,23 @@ class Phrases:
         return cls(heads, np.zeros((len(heads), 3, 0), np.int64))
 
 
+class Clauses(NamedTuple):
+    """What a method keeps of one verb's clauses."""
+
+    nouns: np.ndarray
+    """(n, 2): distinct rows of a subject and an object. One of the two may be OPEN."""
+    counts: np.ndarray
+    unit: str = "clauses with a noun"
+    """What is counted."""
+
+    @classmethod
+    def of_tensor(cls, tensor: Tensor, verb: int) -> Clauses:
+        """A tensor has weights in place of counts, so each triple counts once."""
+        own = slice(*tensor.starts[verb : verb + 2])
+        nouns = np.column_stack([tensor.subjects[own], tensor.objects[own]]).astype(np.intp)
+        return cls(nouns, np.ones(len(nouns)), "distinct noun-verb-noun triples")
+
+
 class Explanation(list[dict[str, Any]]):
     """Why a model answers as it does: a list of rows, which Jupyter shows as a table."""
 
@@ -54,9 +73,22 @@ class Explanation(list[dict[str, Any]]):
     matrices: Sequence[np.ndarray] | None = None
     """What `plots` draws, if anything: Y, G and Z, each subject factors x object factors."""
     factor_words: Sequence[list[str]] = ()
+    find_sense: Callable[[], Any] | None = None
+
+    @cached_property
+    def sense(self) -> Any:
+        """The one of `Model.senses` that the triple falls in, or None. It is found when it is first asked for."""
+        return self.find_sense() if self.find_sense else None
+
+    @property
+    def notes(self) -> list[str]:
+        return [f"The triple falls in {self.sense}."] if self.sense else []
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"sense": self.sense, "find_sense": None}  # a copy must not take the model along
 
     def _repr_html_(self) -> str:
-        return html_table(self)
+        return html_table(self, self.notes)
 
 
 class Method(ABC):
@@ -128,6 +160,13 @@ class Method(ABC):
 
     def explain(self, phrase: Phrases, topn: int, closest: Closest) -> Explanation:
         """Why a single phrase is read as it is; no rows if it is all zeros. `closest` gives its closest verbs."""
+        raise NotImplementedError
+
+    def clauses(self, verb: int) -> Clauses:
+        """The verb's subjects and objects in the corpus. A method that has them also has `noun_vectors`."""
+        raise NotImplementedError
+
+    def noun_vectors(self) -> np.ndarray:
         raise NotImplementedError
 
     def to_tucker(self) -> Any:

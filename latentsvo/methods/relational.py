@@ -15,7 +15,7 @@ import numpy as np
 from latentsvo._base.arrays import groups, row_cosines, rows_or, runs, unit_rows
 from latentsvo.factorize.tensor import Tensor, weigh
 from latentsvo.methods.learned import TENSOR_SHAPES, Arrays, ArraySet, Learned
-from latentsvo.methods.protocol import Method, Phrases
+from latentsvo.methods.protocol import Clauses, Method, Phrases
 from latentsvo.methods.verb_matrices import VerbMatrices
 
 if TYPE_CHECKING:
@@ -88,6 +88,12 @@ class Relational(Method):
 
     def similarities(self, first: Phrases, second: Phrases) -> np.ndarray:
         return self._verbs.similarities(first, second)
+
+    def clauses(self, verb: int) -> Clauses:
+        return Clauses.of_tensor(Tensor(*(self.learned[RELATIONAL][name] for name in Tensor._fields)), verb)
+
+    def noun_vectors(self) -> np.ndarray:
+        return self._verbs.nouns
 
     def rank_verbs(self, phrase: Phrases) -> np.ndarray:
         """Each candidate is composed with the phrase's own subject and object."""

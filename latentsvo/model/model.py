@@ -24,6 +24,7 @@ from latentsvo.methods.protocol import OPEN, Explanation, Method, Phrases
 from latentsvo.methods.settings import CANDIDATES
 from latentsvo.model.fields import is_blank
 from latentsvo.model.lookup import Reader, Readings
+from latentsvo.profiles.senses import Inventory, Sense, Senses
 
 _BATCH = 2048
 _LITTLE = 100
@@ -204,8 +205,28 @@ class Model:
         name, triple = self._choose(method, catalog.CLEAREST), (subject, verb, object)
         explainer, phrase = self._method(name, "explain"), self._query(triple, name)
         if result := explainer.explain(phrase, _topn(topn), lambda: self._closest(phrase, topn, name, triple)):
+            result.find_sense = partial(self._sense_of, phrase, name)
             return result
         raise self._all_zeros(name, triple)
+
+    def senses(self, verb: str, topn: int = 5) -> Senses:
+        """The verb's senses, commonest first, each with at most `topn` subjects, objects and paraphrases."""
+        topn, phrase = _topn(topn), self._query((None, verb, None), self.best_method)
+        return Senses(self._inventory(int(phrase.heads[0, 1])), topn)
+
+    def _inventory(self, verb: int) -> Inventory:
+        able = dict.fromkeys(
+            name for name in (*catalog.BEST_FIRST, *self.methods) if name in catalog.able_to("clauses")
+        )
+        methods = [self._method(name) for name in able if name in self.methods]
+        return Inventory(verb, self.words, methods, self.most_similar_many)
+
+    def _sense_of(self, phrase: Phrases, name: str) -> Sense | None:
+        subject, verb, object_ = phrase.heads[0].tolist()
+        with suppress(InputError):  # the verb has no senses
+            nouns = (self._method(name).stand_in(noun) for noun in (subject, object_))
+            return self._inventory(verb).sense_of(*nouns) if max(subject, object_) >= 0 else None
+        return None
 
     def triples(self, which: Literal["held-out", "common"]) -> list[tuple[str, str, str]]:
         """Triples of the corpus: those that training did not see, or the commonest one of a few common verbs."""

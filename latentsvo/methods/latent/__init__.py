@@ -8,7 +8,7 @@ from latentsvo._base.arrays import cosines, groups, row_dots
 from latentsvo._base.words import SLOTS
 from latentsvo.factorize.tensor import Tensor
 from latentsvo.methods.learned import TENSOR_SHAPES, ArraySet, Learned, Shape, learned_by
-from latentsvo.methods.protocol import Closest, Explanation, Method, Phrases
+from latentsvo.methods.protocol import Clauses, Closest, Explanation, Method, Phrases
 from latentsvo.methods.verb_matrices import VerbMatrices
 
 _SHAPES: dict[str, Shape | str] = {
@@ -92,6 +92,12 @@ class Latent(VerbMatrices, Method):
         result.words = [words.of_slot(slot).words[number] if number >= 0 else "_" for slot, number in heads]
         result.matrices, result.factor_words = matrices, names
         return result
+
+    def clauses(self, verb: int) -> Clauses:
+        return Clauses.of_tensor(self._tensor, verb)
+
+    def noun_vectors(self) -> np.ndarray:
+        return self.nouns
 
     def to_tucker(self) -> Any:
         from latentsvo.factorize.tucker import to_tucker

@@ -14,8 +14,8 @@ import numpy as np
 from latentsvo._base.words import SLOTS
 from latentsvo.methods.implicit import IMPLICIT, Implicit
 from latentsvo.methods.learned import ArraySet, Learned
-from latentsvo.methods.protocol import Closest, Explanation, Method, Phrases
-from latentsvo.methods.sense.arguments import SENSE
+from latentsvo.methods.protocol import OPEN, Clauses, Closest, Explanation, Method, Phrases
+from latentsvo.methods.sense.arguments import SENSE, clauses_of
 from latentsvo.methods.sense.evidence import Cues, Evidence
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
@@ -79,6 +79,20 @@ class Sense(Method):
 
     def fillers(self, phrase: Phrases, slot: int) -> np.ndarray:
         return self.weigh(SLOTS[slot], self.evidence.of_fillers(phrase.heads, slot))
+
+    def clauses(self, verb: int) -> Clauses:
+        if "clause-starts" in self.learned[SENSE]:
+            return Clauses(*clauses_of(self.learned, verb))
+        # Format 1 has a table for each slot, and does not say which subjects went with which objects.
+        nouns = np.arange(self.learned.n_nouns)
+        counts = [slot.counts(nouns, np.array(verb)) for slot in self.evidence.slots.values()]
+        column = int(2 * counts[1].sum(dtype=float) >= counts[0].sum(dtype=float))
+        seen = np.flatnonzero(counts[column])
+        unit = f"clauses with a noun as {SLOTS[2 * column]}"
+        return Clauses(np.where(np.arange(2) == column, seen[:, None], OPEN), counts[column][seen], unit)
+
+    def noun_vectors(self) -> np.ndarray:
+        return self.learned[SENSE]["nouns"]
 
     def explain(self, phrase: Phrases, topn: int, closest: Closest) -> Explanation:
         """For a phrase's verb and the closest verbs: the subjects and objects that weigh most, with their counts."""
