@@ -1,4 +1,4 @@
-"""A verb's senses, in words. `Model.senses` asks for them, so this package lies below `model`, unlike its neighbours."""
+"""A verb's senses, in words. `Model.senses` asks for them, so this package is a layer below `model`."""
 
 from __future__ import annotations
 

@@ -17,15 +17,21 @@ SUBSTITUTES = 150
 """How many of the verb's closest verbs are asked whether they take an argument too."""
 _PARTS = {"noun": 0.45, "subjects": 0.15, "substitutes": 0.4}
 """How much each part of a description counts in the likeness of two arguments."""
+_SUBJECTS = 12
 _ANCHORS = 200
+"""The strongest arguments, among which the senses are found. The others then join the nearest sense."""
 _ALIKE = 0.42
 """The mean likeness above which two groups of arguments are one."""
-_GROUPS, _ASKED = 16, 2
-"""So many groups get paraphrases, each from so many of its arguments."""
+_ASKED = (2,) * 8 + (1,) * 8
+"""The groups that are kept, largest first: how many arguments of each are asked for their paraphrases."""
 _PARAPHRASES, _OTHER_SLOT, _SAME_SENSE = 0.5, 0.04, 0.68
 """Two groups are one sense above the last, by their likeness with the first added and the second taken off."""
+_STRICTER, _USUAL_CLAUSES, _CLAUSES = 0.1, 15_000, (100, 200_000)
+"""Common verbs have more senses. Within these bounds, ten times the clauses raise _SAME_SENSE by the first."""
 _LEAST_SIZE = 0.015
+"""A sense's least part of the anchors."""
 _PRIOR = 0.02
+"""The weight of the log of a sense's size, beside the cosine, so that an argument that fits none joins a large one."""
 _TYPICAL = 0.55
 """The cosine with its sense's centre that an argument needs to be shown."""
 
@@ -83,7 +89,7 @@ class Arguments:
         subjects, of_rows = np.unique(clauses.nouns[rows, 0], return_inverse=True)
         vectors, weights = self.vectors(subjects), np.sqrt(clauses.counts[rows, None], dtype=np.float32)
         sums = np.zeros((len(self.numbers), vectors.shape[1]), np.float32)
-        for turn in (np.flatnonzero(turns == turn) for turn in range(30)):
+        for turn in (np.flatnonzero(turns == turn) for turn in range(_SUBJECTS)):
             sums[places[turn]] += weights[turn] * vectors[of_rows[turn]]
         return sums
 
@@ -110,9 +116,12 @@ class Partition:
         self.arguments, strengths = arguments, arguments.strengths
         anchors = np.argsort(-strengths, kind="stable")[: min(_ANCHORS, np.count_nonzero(strengths))]
         points, weights, sizes = arguments.descriptions[anchors], strengths[anchors] ** 0.35, strengths[anchors] ** 0.7
-        groups = _largest(_linked(points @ points.T, weights), sizes, _GROUPS)
-        paraphrases = np.array([paraphraser(arguments.pairs(anchors[each][:_ASKED])).mean(axis=0) for each in groups])
-        joined = _joined(groups * weights, points, arguments.is_subject[anchors], paraphrases)
+        strictness = _STRICTER * np.log10(np.clip(arguments.counts.sum(), *_CLAUSES) / _USUAL_CLAUSES)
+        groups = _largest(_linked(points @ points.T, weights, _ALIKE + strictness / 2), sizes, len(_ASKED))
+        asked = groups & (groups.cumsum(axis=1) <= np.array(_ASKED)[: len(groups), None])
+        answers = paraphraser(arguments.pairs(anchors[asked.any(axis=0)]))
+        paraphrases = asked[:, asked.any(axis=0)] / asked.sum(axis=1, keepdims=True) @ answers
+        joined = _joined(groups * weights, points, arguments.is_subject[anchors], paraphrases, _SAME_SENSE + strictness)
         joined = _largest(joined, groups @ sizes, MOST_SENSES, _LEAST_SIZE * sizes.sum())
         members = joined @ groups
 
@@ -144,12 +153,12 @@ class Partition:
         return int(self._nearest(description)[0]), 0
 
 
-def _linked(likeness: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """Average linkage of weighted points, down to _ALIKE. Returns groups x points, true for a member."""
+def _linked(likeness: np.ndarray, weights: np.ndarray, least: float) -> np.ndarray:
+    """Average linkage of weighted points, down to `least`. Returns groups x points, true for a member."""
     weights, groups = weights.copy(), np.arange(len(weights))
     np.fill_diagonal(likeness, -np.inf)
-    while likeness.max() >= _ALIKE:
-        one, other = pair = list(divmod(int(likeness.argmax()), len(groups)))
+    while likeness.flat[(best := int(likeness.argmax()))] >= least:
+        one, other = pair = list(divmod(best, len(groups)))
         likeness[one] = likeness[:, one] = weights[pair] @ likeness[pair] / weights[pair].sum()
         likeness[other] = likeness[:, other] = -np.inf
         weights[one] += weights[other]
@@ -162,7 +171,9 @@ def _largest(groups: np.ndarray, sizes: np.ndarray, most: int, least: float = 0)
     return groups[np.argsort(-totals, kind="stable")[: np.clip(np.count_nonzero(totals >= least), 1, most)]]
 
 
-def _joined(weights: np.ndarray, points: np.ndarray, is_subject: np.ndarray, paraphrases: np.ndarray) -> np.ndarray:
+def _joined(
+    weights: np.ndarray, points: np.ndarray, is_subject: np.ndarray, paraphrases: np.ndarray, least: float
+) -> np.ndarray:
     """Join the groups that are one sense. `weights` is groups x points. Returns senses x groups, true for a member."""
     totals, senses = weights.sum(axis=1), np.eye(len(weights), dtype=bool)
     inner, slots = (weights @ points) @ (weights @ points).T, weights @ is_subject
@@ -172,7 +183,7 @@ def _joined(weights: np.ndarray, points: np.ndarray, is_subject: np.ndarray, par
         scores = means @ inner @ means.T + _PARAPHRASES * roots @ roots.T
         scores -= _OTHER_SLOT * np.abs(np.subtract.outer(means @ slots, means @ slots))
         np.fill_diagonal(scores, -np.inf)
-        if scores.max() < _SAME_SENSE:
+        if scores.max() < least:
             break
         one, other = divmod(int(scores.argmax()), len(senses))
         senses[one] |= senses[other]
