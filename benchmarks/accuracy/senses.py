@@ -4,18 +4,24 @@ A *pseudo-verb* is two to four unrelated verbs, its *sources*, merged in the cou
 on those counts, so that it knows the sources no more than a real model knows a real verb's senses.
 """
 
+import argparse
 import csv
 from collections import defaultdict
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from scipy import sparse
+from scipy import sparse, stats
 
+import latentsvo
 from latentsvo import Counts, Model
+from latentsvo._base.words import Triple
 from latentsvo.counts.tally import tally
 from latentsvo.counts.vocabulary import Vocabulary
+from latentsvo.evaluation import originals, registry
+from latentsvo.files.render import render
 from latentsvo.methods.protocol import OPEN
 
 LOTS = {"dev": slice(0, None, 3), "report": np.arange(300) % 3 > 0}
@@ -90,10 +96,10 @@ def pseudo_verbs(counts: Counts, lot: list[list[int]], model: Model) -> list[dic
         truth = np.array([np.bincount(objects[verbs == v], seen[verbs == v], len(vectors)) for v in sources]).T
         nouns, senses = np.flatnonzero(truth.any(axis=1)), model.senses(name_of(counts, sources))
         found = {"senses": np.array([senses.inventory.partition.place(OPEN, noun)[0] for noun in nouns.tolist()])}
-        for name, power in (("count", 1), ("root of its count", 0.5), ("same", 0)):
-            k_means = KMeans(len(sources), n_init=10, random_state=0)
+        for name, power in (("its count", 1), ("the root of its count", 0.5)):
+            k_means = KMeans(len(sources), n_init=5, random_state=0)
             k_means.fit(vectors[nouns], sample_weight=truth[nouns].sum(axis=1) ** power)
-            found[f"k-means, each object weighing the {name}"] = k_means.labels_
+            found[f"k-means, weighing an object by {name}"] = k_means.labels_
         for name, groups in found.items():
             scores[name].append(rand_index(np.eye(groups.max() + 1)[groups].T @ truth[nouns]))
             sizes.append(groups.max() + 1)
@@ -131,3 +137,51 @@ def labelled(model: Model) -> list[dict[str, Any]]:
             single.append((1, size))
     names = "labelled senses", "found senses", "adjusted Rand index"
     return [{"verbs": len(each), **dict(zip(names, np.mean(each, axis=0), strict=False))} for each in (several, single)]
+
+
+def raw_c(model: Model) -> list[dict[str, Any]]:
+    """Whether the two triples of a pair fall in one sense, against RAW-C's label and its raters' relatedness."""
+    (dataset,) = registry.named("rawc")
+    sides, _ = originals.READERS["rawc"](dataset)
+    rows, senses_of = originals._frame(dataset), cache(model.senses)
+
+    def sense(triple: Triple) -> float:
+        subject, verb, object_ = model.reader().read([triple]).phrases.heads[0].tolist()
+        if verb < 0 or max(subject, object_) < 0:
+            return np.nan
+        nouns = map(model.method().stand_in, (subject, object_))
+        return senses_of(triple[1]).inventory.partition.place(*nouns)[0]
+
+    first, second = (np.array([sense(triple) for triple in side]) for side in sides)
+    known = ~np.isnan(first + second)
+    ours, theirs = (first == second)[known], (rows["same"] == "True").to_numpy()[known]
+    return [
+        {
+            "pairs": f"{known.sum()} of {len(known)}",
+            "agreement": np.mean(ours == theirs),
+            "of always saying different": np.mean(~theirs),
+            "on same-sense pairs": np.mean(ours[theirs]),
+            "on different-sense pairs": np.mean(~ours[~theirs]),
+            "ρ with relatedness": stats.spearmanr(ours, rows["mean_relatedness"].to_numpy(float)[known]).statistic,
+        }
+    ]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.accuracy.senses", description=__doc__)
+    parser.add_argument("study", choices=[*LOTS, "labelled", "rawc"], help="a lot of pseudo-verbs, or a set")
+    parser.add_argument("--model", type=Path, help="a model of the bundled counts; by default, the default model")
+    options = parser.parse_args()
+    model = latentsvo.load(options.model)
+    if options.study in LOTS:
+        counts = Counts.load(latentsvo.BUNDLED_COUNTS)
+        drawn = draw(counts, model)
+        lot = [drawn[number] for number in np.arange(len(drawn))[LOTS[options.study]]]
+        rows = pseudo_verbs(counts, lot, latentsvo.train(merged(counts, lot), "sense"))
+    else:
+        rows = {"labelled": labelled, "rawc": raw_c}[options.study](model)
+    print(render(rows, "markdown"), end="")
+
+
+if __name__ == "__main__":
+    main()

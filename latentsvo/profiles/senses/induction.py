@@ -17,7 +17,12 @@ SUBSTITUTES = 150
 """How many of the verb's closest verbs are asked whether they take an argument too."""
 _PARTS = {"noun": 0.45, "subjects": 0.15, "substitutes": 0.4}
 """How much each part of a description counts in the likeness of two arguments."""
-_SUBJECTS = 12
+_SUBJECTS = 20
+"""How many of its commonest subjects describe an object."""
+_CHANCE = 1
+"""Added to a noun's expected count, so that a rare noun is not strong by one clause."""
+_RARE = 10
+"""A noun that the corpus has this often loses half its strength, as its vector says little."""
 _ANCHORS = 200
 """The strongest arguments, among which the senses are found. The others then join the nearest sense."""
 _ALIKE = 0.42
@@ -26,10 +31,10 @@ _ASKED = (2,) * 8 + (1,) * 8
 """The groups that are kept, largest first: how many arguments of each are asked for their paraphrases."""
 _PARAPHRASES, _OTHER_SLOT, _SAME_SENSE = 0.5, 0.04, 0.68
 """Two groups are one sense above the last, by their likeness with the first added and the second taken off."""
-_STRICTER, _USUAL_CLAUSES, _CLAUSES = 0.1, 15_000, (100, 200_000)
+_STRICTER, _USUAL_CLAUSES, _CLAUSES = 0.1, 15_000, (2_000, 200_000)
 """Common verbs have more senses. Within these bounds, ten times the clauses raise _SAME_SENSE by the first."""
-_LEAST_SIZE = 0.015
-"""A sense's least part of the anchors."""
+_LEAST_SIZE, _LEAST_CLAUSES, _AMPLE_SIZE = 0.015, 12, 0.1
+"""A sense needs the first part of the anchors and about so many clauses, or else the last part."""
 _PRIOR = 0.02
 """The weight of the log of a sense's size, beside the cosine, so that an argument that fits none joins a large one."""
 _TYPICAL = 0.55
@@ -41,7 +46,7 @@ Paraphraser = Callable[[np.ndarray], np.ndarray]
 
 def strengths(counts: np.ndarray, shares: np.ndarray) -> np.ndarray:
     """High for a noun that is common here, and more so than its share of the corpus's nouns would make it."""
-    return np.asarray(counts * np.log1p(counts / (max(counts.sum(), 1) * shares)))
+    return np.asarray(counts * np.log1p(counts / (counts.sum() * shares + _CHANCE)))
 
 
 class Arguments:
@@ -63,6 +68,7 @@ class Arguments:
         self.strengths = np.zeros(len(self.numbers))
         for slot in (self.is_subject, ~self.is_subject):
             self.strengths[slot] = strengths(self.counts[slot], self.noun_shares[self.nouns[slot]])
+        self.strengths *= frequencies[self.nouns] / (frequencies[self.nouns] + _RARE)
         if (is_fit := nouns.is_word[self.nouns] & ~self._is_elliptic).any():
             self.strengths *= is_fit
         self.descriptions = self.describe(self.numbers, self._subjects(clauses), ~self._is_elliptic)
@@ -122,7 +128,8 @@ class Partition:
         answers = paraphraser(arguments.pairs(anchors[asked.any(axis=0)]))
         paraphrases = asked[:, asked.any(axis=0)] / asked.sum(axis=1, keepdims=True) @ answers
         joined = _joined(groups * weights, points, arguments.is_subject[anchors], paraphrases, _SAME_SENSE + strictness)
-        joined = _largest(joined, groups @ sizes, MOST_SENSES, _LEAST_SIZE * sizes.sum())
+        least = max(_LEAST_SIZE, min(_LEAST_CLAUSES / arguments.counts.sum(), _AMPLE_SIZE))
+        joined = _largest(joined, groups @ sizes, MOST_SENSES, least * sizes.sum())
         members = joined @ groups
 
         self._centres = unit_rows(members * weights @ points).astype(np.float32)
