@@ -25,12 +25,14 @@ _RARE = 10
 """A noun that the corpus has this often loses half its strength, as its vector says little."""
 _ANCHORS = 200
 """The strongest arguments, among which the senses are found. The others then join the nearest sense."""
-_ALIKE = 0.42
+_ALIKE = 0.4
 """The mean likeness above which two groups of arguments are one."""
 _ASKED = (2,) * 8 + (1,) * 8
 """The groups that are kept, largest first: how many arguments of each are asked for their paraphrases."""
-_PARAPHRASES, _OTHER_SLOT, _SAME_SENSE = 0.5, 0.04, 0.68
+_PARAPHRASES, _OTHER_SLOT, _SAME_SENSE = 0.5, 0.04, 0.65
 """Two groups are one sense above the last, by their likeness with the first added and the second taken off."""
+_SMALL, _USUAL_PART = 0.05, 0.08
+"""A small group must differ more to be a sense: the first is added for each factor of e under the second."""
 _STRICTER, _USUAL_CLAUSES, _CLAUSES = 0.1, 15_000, (2_000, 200_000)
 """Common verbs have more senses. Within these bounds, ten times the clauses raise _SAME_SENSE by the first."""
 _LEAST_SIZE, _LEAST_CLAUSES, _AMPLE_SIZE = 0.015, 12, 0.1
@@ -189,6 +191,8 @@ def _joined(
         means, roots = senses / (senses @ totals)[:, None], unit_rows(np.sqrt(senses @ paraphrases))
         scores = means @ inner @ means.T + _PARAPHRASES * roots @ roots.T
         scores -= _OTHER_SLOT * np.abs(np.subtract.outer(means @ slots, means @ slots))
+        parts = senses @ totals / totals.sum()
+        scores -= _SMALL * np.log(np.minimum.outer(parts, parts) / _USUAL_PART)
         np.fill_diagonal(scores, -np.inf)
         if scores.max() < least:
             break
