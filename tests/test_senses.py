@@ -50,7 +50,8 @@ def odd(tmp_path_factory):
 def test_a_verb_of_two_topics_has_two_senses_and_another_has_one(counts, model, method):
     model = latentsvo.train(counts, method, rank=6) if method else model
     sport, computing = by_topic(model.senses("run"))
-    assert set(sport.objects) == set(SPORT) and set(computing.objects) == set(COMPUTING)
+    assert set(sport.objects) == set(SPORT)
+    assert set(computing.objects) == set(COMPUTING)
     assert set(sport.subjects) == set(corpora.TOPICS["sport"][0].split())
     assert set(sport.paraphrases[:3]) == {"win", "finish", "enter"}
     assert set(computing.paraphrases[:3]) == {"execute", "invoke", "parse"}
@@ -63,14 +64,17 @@ def test_counts_and_shares_are_those_of_the_corpus(counts, model):
         noun: seen[(verbs == counts.verbs.numbers["run"]) & (objects == counts.nouns.numbers[noun])].sum()
         for noun in SPORT + COMPUTING
     }
-    for _, verb, noun in model.triples("held-out"):
-        assert verb != "run" or expected.pop(noun, 0) >= 0
+    held_out = {noun for _, verb, noun in model.triples("held-out") if verb == "run"}
+    expected = {noun: count for noun, count in expected.items() if noun not in held_out}
     first, second = senses = model.senses("run")
-    assert len(expected) > 5 and expected.items() <= (first.objects | second.objects).items()
-    assert (first.sense, second.sense) == (1, 2) and first.share >= second.share
+    assert len(expected) > 5
+    assert expected.items() <= (first.objects | second.objects).items()
+    assert (first.sense, second.sense) == (1, 2)
+    assert first.share >= second.share
     total = sum(sum(sense.objects.values()) for sense in senses)
     assert [sense.share for sense in senses] == pytest.approx([sum(each.objects.values()) / total for each in senses])
-    assert f"{total} in all" in senses.basis and "too few" in model.senses("eat").basis
+    assert f"{total} in all" in senses.basis
+    assert "too few" in model.senses("eat").basis
 
 
 def test_an_intransitive_verb_has_senses(odd):
@@ -83,8 +87,10 @@ def test_an_intransitive_verb_has_senses(odd):
 
 def test_a_lemma_that_is_a_form_of_another_verb_keeps_its_own_paraphrases(odd):
     senses = odd[1].senses("founded", 50)
-    assert senses.verb == "found" and senses[0].objects == {"team": 5}
-    assert "find" in senses[0].paraphrases and "found" not in senses[0].paraphrases
+    assert senses.verb == "found"
+    assert senses[0].objects == {"team": 5}
+    assert "find" in senses[0].paraphrases
+    assert "found" not in senses[0].paraphrases
 
 
 def test_there_are_at_most_ten_senses(tmp_path):
@@ -96,7 +102,8 @@ def test_there_are_at_most_ten_senses(tmp_path):
     ]
     (path := tmp_path / "many.conllu").write_text(corpora.conllu(*sentences * 3))
     senses = latentsvo.train(latentsvo.count(path), "sense").senses("do")
-    assert len(senses) == 10 and sum(sense.share for sense in senses) == pytest.approx(1)
+    assert len(senses) == 10
+    assert sum(sense.share for sense in senses) == pytest.approx(1)
 
 
 @pytest.mark.parametrize("parts", [None, ["implicit", "sense"]])
@@ -105,7 +112,8 @@ def test_a_model_of_format_1_has_senses(parts):
     if parts:
         old = latentsvo.Model(old.words, old.arrays, {**old.about, "parts": parts, "methods": parts})
     sport, computing = by_topic(old.senses("run"))
-    assert set(sport.objects) == set(SPORT) and set(computing.objects) == set(COMPUTING)
+    assert set(sport.objects) == set(SPORT)
+    assert set(computing.objects) == set(COMPUTING)
     assert bool(sport.subjects) == (not parts)
 
 
@@ -145,9 +153,11 @@ def test_the_commands(cli, model, model_folder):
     for format, lines in (("table", 8), ("tsv", 3)):
         done = cli("senses", "run", "--model", model_folder, "--format", format)
         assert "{} ({})".format(*next(iter(senses[1].objects.items()))) in done.out
-        assert len(done.out.splitlines()) == lines and senses.basis in done.err
+        assert len(done.out.splitlines()) == lines
+        assert senses.basis in done.err
     done = cli("explain", "user", "run", "job", "--model", model_folder, "--format", "json")
-    assert f"falls in sense {by_topic(senses)[1].sense}" in done.err and json.loads(done.out)
+    assert f"falls in sense {by_topic(senses)[1].sense}" in done.err
+    assert json.loads(done.out)
 
 
 @pytest.mark.parametrize(
@@ -163,7 +173,10 @@ def test_the_commands(cli, model, model_folder):
 def test_a_mistake_writes_nothing(cli, model_folder, tmp_path, monkeypatch, options, message):
     monkeypatch.chdir(tmp_path)
     done = cli("senses", "run", "--model", model_folder, *options.split())
-    assert done.status and message in done.err and not done.out and not list(tmp_path.iterdir())
+    assert done.status
+    assert message in done.err
+    assert not done.out
+    assert not list(tmp_path.iterdir())
 
 
 def test_senses_need_numpy_alone_and_are_the_same_in_every_process(model, model_folder):
@@ -187,14 +200,17 @@ def test_each_sense_gets_its_own_sentences(model, corpus, tmp_path):
     )
     sport, computing = by_topic(add_sentences(senses, other))
     assert [each.text for each in senses.sentences[sport.sense]] == ["horse run lap"]
-    assert not senses.sentences[computing.sense] and "has no sentence in this sense" in senses._repr_html_()
+    assert not senses.sentences[computing.sense]
+    assert "has no sentence in this sense" in senses._repr_html_()
 
 
 def test_a_notebook_gets_styles_that_stay_inside_and_words_as_text(odd):
     shown = odd[1].senses("run")._repr_html_()
     rules = re.findall(r"([^{}]+)\{", re.search("<style>(.*?)</style>", shown, re.DOTALL)[1])
-    assert rules and all(each.split()[0] == ".latentsvo-senses" for rule in rules for each in rule.split(","))
-    assert html.escape(MARKUP) in shown and "<img" not in shown
+    assert rules
+    assert all(each.split()[0] == ".latentsvo-senses" for rule in rules for each in rule.split(","))
+    assert html.escape(MARKUP) in shown
+    assert "<img" not in shown
 
 
 _PROBE = """<iframe src="run.html" style="width: %dpx; height: 900px; border: 0"></iframe><script>
@@ -231,7 +247,8 @@ def test_the_page_in_a_browser(cli, odd, tmp_path, width):
     assert not cli("senses", "run", "--model", tmp_path / "model", "--page", page, "--corpus", corpus).status
     (probe := tmp_path / "probe.html").write_text(_PROBE % width)
     seen = json.loads(html.unescape(re.search("<body>(.*)</body>", browse(probe, "--dump-dom").decode(), re.DOTALL)[1]))
-    assert seen["title"] == "The senses of run" and seen["overflow"] == seen["loaded"] == 0
+    assert seen["title"] == "The senses of run"
+    assert seen["overflow"] == seen["loaded"] == 0
     assert all(text in seen["text"] for text in (MARKUP, LONG, "</style><i>", "<b>odd.conllu"))
     assert not {"img", "i", "script", "link"} & set(seen["tags"])
     assert seen["marks"].count("ran") == seen["tags"].count("blockquote") == 6

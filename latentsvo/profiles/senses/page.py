@@ -25,12 +25,13 @@ _STYLE = """
   gap: .35rem .7rem; align-items: center; line-height: 1.25; break-inside: avoid }
 .latentsvo-senses figure > span { text-align: end; white-space: nowrap; font-variant-numeric: tabular-nums }
 .latentsvo-senses svg { width: 100%; min-width: 3rem; height: 1rem; fill: #3a7dbb }
-.latentsvo-senses section { padding: .9rem 0; border-top: 1px solid #8886; break-inside: avoid }
+.latentsvo-senses section { padding: .9rem 0; border-top: 1px solid #8886 }
 .latentsvo-senses dl { margin: 0; display: grid; grid-template-columns: auto 1fr; gap: .2rem .8rem;
   align-items: baseline }
 .latentsvo-senses dt, .latentsvo-senses dd { margin: 0; padding: 0; width: auto; float: none }
 .latentsvo-senses dt { white-space: nowrap }
 .latentsvo-senses blockquote { margin: .6rem 0 0; padding: 0 0 0 .7rem; border-left: 3px solid #8886 }
+.latentsvo-senses dl, .latentsvo-senses blockquote { break-inside: avoid }
 .latentsvo-senses blockquote small { display: block }
 .latentsvo-senses mark { padding: 0; color: inherit; background: #f2c23055; font-weight: 600 }
 """
@@ -92,7 +93,7 @@ def fragment(senses: Senses) -> str:
     sections = "\n".join(_section(sense, senses) for sense in senses)
     return (
         f'<div class="latentsvo-senses tex2jax_ignore mathjax_ignore"><style>{_STYLE}</style>\n'
-        f"<h1>{_word(senses.verb)}</h1>\n<p>{number}. {_text(senses.basis)}</p>\n"
+        f"<h1>{_word(senses.verb)}</h1>\n<p>{number}. {_text(senses.basis)} A ~ stands for the verb.</p>\n"
         f'<figure aria-label="The share of each sense">\n{bars}\n</figure>\n{sections}\n</div>'
     )
 
