@@ -96,6 +96,8 @@ class Inventory:
 
     def _paraphrases(self, pairs: np.ndarray) -> np.ndarray:
         """Weights by rank, since each method has its own scale of scores."""
+        if len(self.words.verbs) == 1:
+            return np.zeros((len(pairs), 1))
         nouns = [[self.words.nouns.words[noun] if noun >= 0 else None for noun in pair] for pair in pairs.tolist()]
         answers = self._most_similar([(subject, self._spelling, object_) for subject, object_ in nouns], _ANSWERS)
         weights = np.zeros((len(pairs), len(self.words.verbs)))
