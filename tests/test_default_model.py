@@ -35,7 +35,7 @@ def test_a_command_trains_only_what_it_needs_and_only_once(cli):
     assert "(implicit, sense, informed)" in first.err
     assert (second.out, second.err) == (first.out, "")
     assert parts() == {"latent", "implicit", "sense", "informed"}
-    assert cli("explain", *JOB).err.count("Training") == 0
+    assert "Training" not in cli("explain", *JOB).err + cli("senses", "run").err
 
 
 def test_piece_by_piece_gives_the_model_that_train_gives(tmp_path):

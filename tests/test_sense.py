@@ -104,6 +104,7 @@ def test_many_queries_at_once_answer_as_single_ones(model, method, monkeypatch):
             expected.append({})
     monkeypatch.setattr("latentsvo.model.model._RANKINGS_AT_ONCE", 10)
     monkeypatch.setattr(keys, "_MANY", 1)
+    monkeypatch.setattr(arguments, "_MANY_NOUNS", 2)
     *found, unknown, no_verb = model.most_similar_many(
         [*triples, ("zzz", "run", None), ("user", "_", "job")], 99, method
     )

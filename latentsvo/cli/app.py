@@ -18,6 +18,7 @@ _MODULES = {
     "similar": "queries",
     "explain": "queries",
     "predict": "queries",
+    "senses": "senses",
     "compare": "compare",
     "score": "score",
     "evaluate": "evaluate",

@@ -20,7 +20,7 @@ _FLOOR = 0.05
 _BACK_OFF = 0.05
 """The length of the verb's overall profile within its profile in context, which so has something to fall back on."""
 _ROWS_AT_ONCE = 200
-_MANY_NOUNS = 8
+_MANY_NOUNS = 64
 """For fewer, importing SciPy would take longer than it saves."""
 
 _SHAPES: dict[str, Shape | str] = {"nouns": "nouns d", "prepositions": "verbs prepositions", "verb-priors": "verbs"}
