@@ -12,7 +12,7 @@ from scipy import sparse
 from latentsvo.counts.counts import Counts
 
 ENOUGH = 0.7
-"""The accuracy must pass this by a standard error. See docs/scale.md for what corpora of several sizes reach."""
+"""The accuracy must pass this by a standard error. See docs/corpora.md for the size of corpus that this takes."""
 _MOST_TRIPLES = 5_000
 _PLENTY = 20_000
 """With so many held-out triples a corpus is not small, and is not tested."""
