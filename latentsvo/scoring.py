@@ -33,6 +33,7 @@ Added = dict[str, np.ndarray]
 _CHUNK = 1 << 16  # rows that are held as Python objects at a time
 _QUERIES_AT_ONCE = 2048
 _ANSWER = {"rank": object, "word": object, "score": float}
+_NO_ANSWER: Any = (None, None, np.nan)
 _SENTENCES = [("sentence",), ("sentence1", "sentence2")]
 _SENTENCE_NAME = re.compile("sentence[12]?")
 _SENTENCE_REMEDY = "A column of sentences is named sentence, or by --columns, as in sentence=text."
@@ -134,9 +135,7 @@ def similar(
     (read,), sizes = _read(model, words, method), np.array([len(each) for each in answers], int)
     _, reasons, read_as = _remarks(model, words, [read], np.where(sizes > 0, 0, np.nan), method)
     rows = np.arange(len(table)).repeat(np.maximum(sizes, 1))
-    cells = [
-        (rank, *answer) for each in answers for rank, answer in list(enumerate(each, 1)) or [(None, (None, np.nan))]
-    ]
+    cells = [row for each in answers for row in [(rank, *one) for rank, one in enumerate(each, 1)] or [_NO_ANSWER]]
     added = {name: np.array([row[at] for row in cells], kind) for at, (name, kind) in enumerate(_ANSWER.items())}
     if model.traits(method).beyond_corpus:
         others = np.array([model.words.verbs.numbers.get(word, -1) for word in added["word"]], np.int64)

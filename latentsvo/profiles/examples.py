@@ -15,7 +15,7 @@ from latentsvo._base import progress
 from latentsvo._base.errors import InputError, either, excerpt, whole
 from latentsvo._base.words import SLOTS, Triple
 from latentsvo.corpus.first_pass import digests_folder
-from latentsvo.corpus.inputs import stored_counts
+from latentsvo.corpus.inputs import is_counted
 from latentsvo.corpus.readers.formats import Format, find_files
 from latentsvo.corpus.readers.wording import wording_of
 from latentsvo.corpus.scanning import Scan, Scanned
@@ -77,7 +77,7 @@ def _files_with_sentences(corpus: StrPaths, read: ReadSettings) -> dict[Path, Fo
     if isinstance(corpus, Counts) or corpus is None:
         raise InputError(f"Counts hold {_NO_SENTENCES}")
     for path in as_paths(corpus):
-        if stored_counts(path) or (str(path) == "bundled" and not path.exists()):
+        if is_counted(path) or (str(path) == "bundled" and not path.exists()):
             raise InputError(f"{path} holds {_NO_SENTENCES}")
     files = find_files(corpus, read)
     if Format.TABLE in files.values():

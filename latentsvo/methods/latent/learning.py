@@ -79,6 +79,6 @@ def _squares(core: np.ndarray) -> np.ndarray:
 
 def _top_words(W: np.ndarray, frequencies: list[int]) -> np.ndarray:
     """The nouns that name each factor, or -1. Among its strong nouns, familiar ones make the better name."""
-    strengths = W.T * np.log1p(frequencies, dtype=np.float32)
+    strengths = W.T * np.array(frequencies, np.float32) ** 0.3
     top = np.argsort(-strengths, axis=1)[:, :_NAMING_WORDS]
     return np.where(np.take_along_axis(strengths, top, axis=1) > 0, top, -1).astype(np.int32)
