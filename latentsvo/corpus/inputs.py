@@ -7,7 +7,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from latentsvo import BUNDLED_COUNTS
+import latentsvo
 from latentsvo._base.errors import InputError
 from latentsvo._base.words import SLOTS
 from latentsvo.corpus.settings import ReadSettings
@@ -22,7 +22,7 @@ Source = Counts | StrPath | Sequence[Counts | StrPath] | None
 
 def parts_of(source: Source, once: bool = True) -> list[tuple[str, Counts | Path]]:
     """The inputs that `source` names, each with what messages call it. No source at all means the bundled counts."""
-    source = BUNDLED_COUNTS if source is None else source
+    source = latentsvo.BUNDLED_COUNTS if source is None else source
     return named([source] if isinstance(source, Counts | str | PathLike) else source, once)
 
 

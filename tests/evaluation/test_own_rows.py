@@ -114,7 +114,7 @@ def test_an_own_row_gets_no_published_figure():
 
 def test_items_scored_by_the_score_command_give_the_methods_row(cli, model_folder, file, tmp_path):
     (tmp_path / "items.tsv").write_text(cli("evaluate", file, "--items").out)
-    options = ["--model", model_folder, "--method", "latent"]
+    options = ["--model", model_folder, "--method", "additive"]
     (tmp_path / "mine.tsv").write_text(cli("score", tmp_path / "items.tsv", *options).out)
     done = cli("evaluate", file, *options, "--scores", tmp_path / "mine.tsv", "--against", "mine", "--format", "json")
     in_context, _, mine = json.loads(done.out)
