@@ -30,6 +30,11 @@ def unit_rows(matrix: np.ndarray) -> np.ndarray:
     return matrix / np.where(lengths > 0, lengths, 1)
 
 
+def narrow(numbers: np.ndarray, extreme: int) -> np.ndarray:
+    """Whole numbers in the smallest type that holds `extreme`."""
+    return numbers.astype(np.min_scalar_type(extreme), order="C")
+
+
 def groups(*keys: np.ndarray) -> list[np.ndarray]:
     """The places of each distinct combination of `keys`, in ascending order of the last key."""
     order = np.lexsort(keys)

@@ -68,8 +68,9 @@ def _leading(matrix: sparse.csr_array, seed: int) -> np.ndarray:
 def table(n_words: int, words: np.ndarray, contexts: np.ndarray, weights: np.ndarray) -> sparse.csr_array:
     """Words by the contexts that occur. A negative word or context is left out."""
     keep = (words >= 0) & (contexts >= 0)
-    seen = np.cumsum(np.bincount(contexts[keep], minlength=1) > 0)
-    return sparse.csr_array((weights[keep], (words[keep], seen[contexts[keep]] - 1)), (n_words, seen[-1]))
+    contexts = contexts[keep]
+    seen = np.cumsum(np.bincount(contexts, minlength=1) > 0, dtype=np.int32)
+    return sparse.csr_array((weights[keep], (words[keep], seen[contexts] - 1)), (n_words, int(seen[-1])))
 
 
 def _weighted(block: sparse.csr_array) -> sparse.csr_array:

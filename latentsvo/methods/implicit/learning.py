@@ -150,9 +150,10 @@ class _Member:
 
 
 def learn(material: Material) -> Arrays:
-    with ThreadPoolExecutor(1) as pool:  # compiling takes seconds the first time, and the threads share one kernel
-        pool.submit(descent, DIMENSIONS)
-        examples, abandoned = _Examples.of(material), Event()
+    with ThreadPoolExecutor(2) as pool:  # none of these keeps all cores busy
+        pool.submit(descent, DIMENSIONS)  # compiling takes seconds the first time
+        coming, _ = pool.submit(_Examples.of, material), material.noun_vectors
+    examples, abandoned = coming.result(), Event()
     members = [_Member(material, examples, number) for number in range(MEMBERS)]
     with (
         progress.step("Learning implicit factors", MEMBERS) as advance,

@@ -87,9 +87,9 @@ class InformedEvidence(Evidence):
             )
         other = heads[0, 2 - column]
         topics = np.array([(other >= 0) * self.vectors[other], meanings[verb]]) @ self.vectors[: self.learned.n_nouns].T
-        cues = super().of_fillers(heads, column)
+        cues, slot = super().of_fillers(heads, column), self.slots["object" if column else "subject"]
         # Where the other noun could fill this slot itself (cows are eaten), its topic holds its like, and not its food.
-        is_either = cues["fit"][self.counted(heads)[0, 2 - column]]
+        is_either = slot.fits(self.counted(heads)[:, 2 - column], heads[:, 1])
         return cues | {"nouns' topic": topics[0], "topic of a rival": is_either * topics[0], "verb topic": topics[1]}
 
 

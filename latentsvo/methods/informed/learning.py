@@ -76,7 +76,7 @@ def _vectors(space: Space, nouns: Vocabulary, verbs: Vocabulary) -> Arrays:
 def _links(lexicon: pa.Table | None, verbs: Vocabulary, is_own: bool) -> Arrays:
     """Each relation, and `related` from the other verb too. Of two weights for one link, the greater stays."""
     if lexicon is None:
-        return pair_arrays("lexicon", np.zeros(0), np.zeros(0))
+        return pair_arrays("lexicon", np.zeros(0), np.zeros(0), 2**31)
 
     def numbers(column: str) -> np.ndarray:
         words = pc.dictionary_encode(lexicon[column].combine_chunks())
@@ -98,4 +98,4 @@ def _links(lexicon: pa.Table | None, verbs: Vocabulary, is_own: bool) -> Arrays:
     keys = (rows[0] * (len(RELATIONS) + 1) + rows[1]) * len(verbs) + rows[2]
     order = np.lexsort([-weights, keys])
     keys, first = np.unique(keys[order], return_index=True)
-    return pair_arrays("lexicon", keys, weights[order[first]])
+    return pair_arrays("lexicon", keys, weights[order[first]], len(verbs) ** 2 * (len(RELATIONS) + 1))

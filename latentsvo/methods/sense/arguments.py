@@ -73,10 +73,6 @@ class Neighbours:
         self._learned.require("sense-neighbours", neighbours.max(initial=0) < len(self.vectors))
         return neighbours, self._weights.take(nouns, axis=0)
 
-    def smoothed(self, values: np.ndarray) -> np.ndarray:
-        """For every noun, the weighted sum of its neighbours' values. Where none are stored, the values themselves."""
-        return row_dots(self._weights, values.take(self._nouns, mode="clip")) if self._are_stored else values
-
 
 def clauses_of(learned: Learned, verb: int) -> tuple[np.ndarray, np.ndarray]:
     """A verb's distinct subjects and objects (clauses, 2), with -1 for what is no counted noun, and their counts.
@@ -146,15 +142,6 @@ class Slot:
         cells, sizes = ranges(starts, stops - starts), stops - starts
         verbs = self._keys.keys.take(cells) - np.repeat(nouns * self._n_verbs, sizes)
         return np.bincount(verbs, np.repeat(weights, sizes) * self._shares.take(cells), self._n_verbs)
-
-    def fits_of_all_nouns(self, verb: int) -> np.ndarray:
-        """The same for every noun with one verb."""
-        shares = self.shares_of_verb(verb)
-        return _fit(self._neighbours.smoothed(shares), self._expected)
-
-    @cached_property
-    def _expected(self) -> np.ndarray:
-        return self._neighbours.smoothed(self.noun_shares)
 
     def counts(self, nouns: np.ndarray, verbs: np.ndarray) -> np.ndarray:
         """How often each verb took this very noun."""

@@ -185,14 +185,12 @@ class Evidence:
                 | {f"{name} fit": slot.fits_of_all_verbs(np.array([noun]))[0] for (name, slot), noun in nouns}
             )
         slot, is_other = self.slots["object" if column else "subject"], np.arange(len(self._nouns)) == other
+        wanted = np.array([slot.profiles[verb], *((other >= 0) * each[other] for each in (self._nouns, self._company))])
         return cues | {
             "counted": np.log(slot.shares_of_verb(verb) + _UNSEEN * slot.noun_shares + 1e-12),
             "commonness": np.log(slot.noun_shares + 1e-7),
-            "like its arguments": self._nouns @ slot.profiles[verb],
-            "related nouns": (other >= 0) * (self._nouns @ self._nouns[other]),
-            "company": (other >= 0) * (self._nouns @ self._company[other]),
+            **dict(zip(("like its arguments", "related nouns", "company"), wanted @ self._nouns.T, strict=True)),
             "same noun": is_other,
-            "fit": slot.fits_of_all_nouns(verb),
             "roles": self._agency[:-2],
             **self._seen_together(verb, column, int(other)),
         }

@@ -2,6 +2,9 @@
 
 import logging
 import math
+import operator
+from collections import ChainMap
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -9,7 +12,7 @@ from scipy import sparse
 from threadpoolctl import threadpool_limits
 
 from latentsvo._base import environment, progress
-from latentsvo._base.arrays import runs, unit_rows
+from latentsvo._base.arrays import narrow, runs, unit_rows
 from latentsvo._base.threads import threaded_map
 from latentsvo.counts.counts import ABSENT, PARTNER_KINDS, Counts
 from latentsvo.counts.tally import tally
@@ -27,10 +30,25 @@ _log = logging.getLogger(__name__)
 
 def learn(material: Material) -> Arrays:
     counts, vectors = material.seen, material.noun_vectors
-    arrays = {"nouns": vectors, "prepositions": _prepositions(counts)}
+    if "tokens" in counts.about and "grammar" not in counts.about:
+        _log.warning(
+            "These Counts have no coordinated verbs, by which opposites are told. Count the corpus again for those."
+        )
+    parts: list[Callable[[], Arrays]] = [
+        lambda: _verbs(counts, material.settings.seed),
+        lambda: _slots(counts, vectors) | _clauses(counts) | _partners(counts),
+        lambda: {"company": _company(counts, vectors), "prepositions": _prepositions(counts)},
+    ]
+    with progress.step("Comparing the verbs"), threadpool_limits(1, "blas"):
+        arrays = dict(ChainMap(*threaded_map(operator.call, parts, environment.cores())))
+    with progress.step("Finding each noun's neighbours"):
+        return arrays | _neighbours(vectors) | {"nouns": vectors}
+
+
+def _slots(counts: Counts, vectors: np.ndarray) -> Arrays:
     verbs, *arguments = counts.clauses.columns
     uses = np.bincount(verbs, counts.clauses.counts, len(counts.verbs)) + 1
-    arrays["verb-priors"] = np.log(uses / uses.sum())
+    arrays = {"verb-priors": np.log(uses / uses.sum())}
     for slot, nouns in zip(("subject", "object"), arguments, strict=True):
         keep, shape = nouns >= 0, (len(counts.nouns), len(counts.verbs))
         cells = nouns[keep], verbs[keep]
@@ -40,8 +58,8 @@ def learn(material: Material) -> Arrays:
         associations = ppmi(seen, context_shares(seen))
         rows, columns = weights.tocoo().coords
         arrays |= {
-            f"{slot}-keys": _narrow(rows.astype(np.int64) * len(counts.verbs) + columns, -math.prod(shape) - 1),
-            f"{slot}-counts": _narrow(seen.data, seen.data.max(initial=0)),
+            f"{slot}-keys": narrow(rows.astype(np.int64) * len(counts.verbs) + columns, -math.prod(shape) - 1),
+            f"{slot}-counts": narrow(seen.data, seen.data.max(initial=0)),
             f"{slot}-shares": (weights.data / (weights.sum(axis=0) + _PRIOR)[columns]).astype(np.float32),
             f"{slot}-associations": associations[rows, columns].astype(np.float32),
             f"{slot}-noun-shares": (weights.sum(axis=1) / weights.sum()).astype(np.float32),
@@ -50,19 +68,7 @@ def learn(material: Material) -> Arrays:
     arrays["transitivity"] = (
         np.bincount(verbs, counts.clauses.counts * (arguments[1] != ABSENT), len(uses)) / uses
     ).astype(np.float32)
-    if "tokens" in counts.about and "grammar" not in counts.about:
-        _log.warning(
-            "These Counts have no coordinated verbs, by which opposites are told. Count the corpus again for those."
-        )
-    with progress.step("Comparing the verbs"):
-        arrays |= _clauses(counts) | _partners(counts) | _verbs(counts, material.settings.seed)
-    with progress.step("Finding each noun's neighbours"):
-        return arrays | _neighbours(vectors) | {"company": _company(counts, vectors)}
-
-
-def _narrow(numbers: np.ndarray, extreme: int) -> np.ndarray:
-    """Whole numbers in the smallest type that holds `extreme`."""
-    return numbers.astype(np.min_scalar_type(extreme), order="C")
+    return arrays
 
 
 def _clauses(counts: Counts) -> Arrays:
@@ -71,8 +77,8 @@ def _clauses(counts: Counts) -> Arrays:
     columns, seen = tally(np.maximum(clauses.columns, -1), clauses.counts)
     return {
         "clause-starts": np.searchsorted(columns[0], np.arange(len(counts.verbs) + 1)),
-        "clause-nouns": _narrow(columns[1:].T, -len(counts.nouns) - 1),
-        "clause-counts": _narrow(seen, seen.max(initial=0)),
+        "clause-nouns": narrow(columns[1:].T, -len(counts.nouns) - 1),
+        "clause-counts": narrow(seen, seen.max(initial=0)),
     }
 
 
@@ -103,7 +109,9 @@ def _partners(counts: Counts) -> Arrays:
 
     cues = distant.log1p(), close.log1p(), shares(close, _coordinated(counts, [*PARTNER_KINDS])), shares(either, either)
     found = sparse.csr_array(sparse.hstack(cues)).sorted_indices().tocoo()
-    return pair_arrays("partners", found.row.astype(np.int64) * found.shape[1] + found.col, found.data)
+    return pair_arrays(
+        "partners", found.row.astype(np.int64) * found.shape[1] + found.col, found.data, math.prod(found.shape)
+    )
 
 
 def _verbs(counts: Counts, seed: int) -> Arrays:

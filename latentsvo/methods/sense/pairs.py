@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from latentsvo._base.arrays import ranges
+from latentsvo._base.arrays import narrow, ranges
 from latentsvo.methods.learned import Arrays, Shape
 from latentsvo.methods.sense.keys import Keys
 
@@ -11,8 +11,9 @@ def pair_shapes(name: str) -> dict[str, Shape]:
     return {f"{name}-keys": Shape(name, ascending=True), f"{name}-values": Shape(name)}
 
 
-def pair_arrays(name: str, keys: np.ndarray, values: np.ndarray) -> Arrays:
-    return {f"{name}-keys": keys.astype(np.int64), f"{name}-values": values.astype(np.float32)}
+def pair_arrays(name: str, keys: np.ndarray, values: np.ndarray, size: int) -> Arrays:
+    """`size` is the number of cells, with the empty ones."""
+    return {f"{name}-keys": narrow(keys, -size - 1), f"{name}-values": values.astype(np.float32)}
 
 
 class Pairs:
