@@ -29,9 +29,10 @@ class Keys:
         return values
 
     def _by_search(self, wanted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        places = self.first_from(wanted)
-        found = np.flatnonzero(self.keys.take(places, mode="clip") == wanted)
-        return found, places[found]
+        order = np.argsort(wanted)  # each search then starts where the last one ended
+        places = self.first_from(wanted[order])
+        found = self.keys.take(places, mode="clip") == wanted[order]
+        return order[found], places[found]
 
     def _by_index(self, wanted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         bits, before = self._index
