@@ -128,10 +128,14 @@ def _text_row(setup: Setup) -> Row:
     n_sentences = setup.pick(small=2_000, usual=24_000, large=60_000)
 
     def write_text(path: Path) -> None:
+        """Made plain beforehand, so that the peer parses what we do."""
+        from latentsvo.corpus.readers.passages import passages
+
         sentences = [
             " ".join(w[1] for w in words) for words in islice(_sentences(setup.corpus_files()[0]), n_sentences)
         ]
-        path.write_text("\n\n".join(" ".join(sentences[i : i + 4]) for i in range(0, len(sentences), 4)), "utf-8")
+        paragraphs = (" ".join(sentences[i : i + 4]) for i in range(0, len(sentences), 4))
+        path.write_text("\n\n".join(plain for each in paragraphs for plain in passages([each], bool)), "utf-8")
 
     def text() -> Path:
         return setup.cached(f"text-{n_sentences}.txt", write_text)

@@ -16,8 +16,6 @@ from benchmarks.harness import Clock, Peer, Row, Setup
 Matrix = np.ndarray | sparse.csr_array
 Source = Callable[[], Matrix]
 
-_SEARCHED_ITERATIONS = 30
-
 
 def rows(setup: Setup) -> Iterator[Row]:
     if setup.size != "large":
@@ -110,14 +108,12 @@ def fits_as_well(ours: dict[str, Any], theirs: float) -> tuple[bool, str]:
 
 
 def ours(source: Source, rank: int, clock: Clock) -> dict[str, Any]:
-    """An untimed fit tells about how many iterations it takes. The last fit alone is the time."""
-    X, wanted = source(), min(clock.peers.values())
-    model = latentsvo.KLNMF(rank, max_iter=_SEARCHED_ITERATIONS, tol=0, random_state=0)
-    too_few = np.count_nonzero(model.fit(X).loss_history_ > wanted)
-    for iterations in range(max(1, int(too_few) - 3), 101):
-        W = clock.time(partial(model.set_params(max_iter=iterations).fit_transform, X))
-        if model.loss_history_[-1] <= wanted:
-            break
+    """Untimed fits find the fewest iterations that reach every peer's loss."""
+    X, wanted, model = source(), min(clock.peers.values()), latentsvo.KLNMF(rank, tol=0, random_state=0)
+    iterations = next(
+        (n for n in range(1, 100) if model.set_params(max_iter=n).fit(X).loss_history_[-1] <= wanted), 100
+    )
+    W = clock.time(partial(model.set_params(max_iter=iterations).fit_transform, X), repeat=3)
     return {"loss": loss(X, W, model.components_), "iterations": iterations}
 
 

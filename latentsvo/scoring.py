@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import re
 from collections.abc import Collection
 from itertools import chain
@@ -11,23 +12,24 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from threadpoolctl import threadpool_limits
 
 from latentsvo._base import progress
 from latentsvo._base.arrays import runs
 from latentsvo._base.errors import InputError
+from latentsvo._base.threads import one_blas_thread
 from latentsvo._base.words import SLOTS
 from latentsvo.files.columns import Columns, Layout, column_key, parse_columns, slot_columns
 from latentsvo.files.opening import StrPath, suffix, text_blocks
 from latentsvo.files.tables import MAX_LINE_LENGTH, Table, read_sheet, read_table
 from latentsvo.methods.protocol import OPEN
+from latentsvo.model.model import LITTLE, Model
 
 if TYPE_CHECKING:
     import pandas as pd
 
     from latentsvo.model.lookup import Readings
-    from latentsvo.model.model import Model
 
+_log = logging.getLogger(__name__)
 Added = dict[str, np.ndarray]
 
 _CHUNK = 1 << 16  # rows that are held as Python objects at a time
@@ -99,7 +101,7 @@ def score(
     # Rows with the same verbs share work, so they go together.
     order = np.asarray(pc.sort_indices(fields, [(name, "ascending") for name in fields.column_names[1::3]]))
     scores, (reasons, read_as) = np.empty(len(table)), np.empty((2, len(table)), object)
-    with progress.step("Scoring", len(table)) as advance, threadpool_limits(1, "blas"):  # the products are small
+    with progress.step("Scoring", len(table)) as advance, one_blas_thread():  # the products are small
         for rows in np.split(order, range(_CHUNK, len(order), _CHUNK)):
             words = fields.take(rows).to_pydict()
             sides = _read(model, words, method)
@@ -134,6 +136,10 @@ def similar(
             advance(run.stop - run.start)
     (read,), sizes = _read(model, words, method), np.array([len(each) for each in answers], int)
     _, reasons, read_as = _remarks(model, words, [read], np.where(sizes > 0, 0, np.nan), method)
+    if rare := sum(model.words.verbs.frequencies[verb] < LITTLE for verb in read.phrases.heads[sizes > 0, 1].tolist()):
+        _log.warning(
+            "In %s rows the corpus has the verb under %d times, so it says little about it.", f"{rare:,}", LITTLE
+        )
     rows = np.arange(len(table)).repeat(np.maximum(sizes, 1))
     cells = [row for each in answers for row in [(rank, *one) for rank, one in enumerate(each, 1)] or [_NO_ANSWER]]
     added = {name: np.array([row[at] for row in cells], kind) for at, (name, kind) in enumerate(_ANSWER.items())}

@@ -1,6 +1,5 @@
 """The default model, with small counts in place of the bundled ones."""
 
-import json
 import shutil
 import signal
 from pathlib import Path
@@ -58,23 +57,23 @@ def test_what_is_damaged_is_trained_again(pattern, cli):
 
 
 def test_replaced_default_models_are_removed_and_nothing_else(model, tmp_path):
-    def stored(name, tokens=145_999_926, version="0.1.0"):
-        about = model.about | {"counts": {"tokens": tokens}, "made_by": f"latentsvo {version}"}
-        latentsvo.Model(model.words, model.arrays, about).save(tmp_path / "cache" / name)
+    def stored(name, **about):
+        latentsvo.Model(model.words, model.arrays, model.about | about).save(tmp_path / "cache" / name)
         return name
 
-    stored("model-0123abcd"), stored("model-e03d3b6b", 101_999_952), stored("model-00000001")
+    first = {"counts": {"tokens": 101_999_952}, "settings": {"rank": 300, "verbs": 1000, "iterations": 50, "seed": 0}}
+    stored("model-e03d3b6b", **first), [stored(name, default_of=name) for name in ("model-0123abcd", "model-00000001")]
     (tmp_path / "cache" / "model-00000001" / "notes.txt").write_text("mine")
-    kept = {stored("model-mine"), stored("model-20270104", tokens=5), stored("model-ffffffff", version="99.0")}
+    kept = {
+        stored("model-mine", **first),
+        stored("model-20270104", counts={"tokens": 145_999_926}, default_of="model-0123abcd"),
+        stored("model-20270105", **first | {"settings": first["settings"] | {"rank": 100}}),
+        stored("model-ffffffff", default_of="model-ffffffff", made_by="latentsvo 99.0"),
+    }
     latentsvo.load().most_similar(*JOB, method="latent")
     left = {each.name for each in (tmp_path / "cache").iterdir() if each.is_dir()}
     assert left == {*kept, "model-00000001", default.default_folder().name}
     assert [file.name for file in (tmp_path / "cache" / "model-00000001").iterdir()] == ["notes.txt"]
-
-
-def test_the_bundled_counts_are_known_by_their_size():
-    manifest = Path(latentsvo.__file__).parent / "data" / "counts" / "manifest.json"
-    assert json.loads(manifest.read_text())["about"]["tokens"] in default._BUNDLED_TOKENS
 
 
 FIRST_QUERY = """

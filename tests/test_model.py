@@ -1,8 +1,13 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
 
 import latentsvo
+from corpora import conllu, topical
 from latentsvo import InputError, UnknownWordError
+from latentsvo._base.threads import one_blas_thread
 
 
 def top(model, *triple, **options):
@@ -95,3 +100,33 @@ def test_the_pronouns_of_a_table_are_open_slots(tmp_path):
     model = latentsvo.train(tmp_path / "triples.txt", rank=2)
     assert sorted(model.nouns) == ["bread", "cat", "dog", "fish"]
     assert model.plausibility("he", "eat", "bread") == model.plausibility(None, "eat", "bread")
+
+
+@pytest.mark.parametrize(
+    ("passive", "active"),
+    [
+        ("_|was eaten by|chef", "chef|eat|_"),
+        ("soup|was eaten by|_", "_|eat|soup"),
+        ("_|was eaten by|them", "they|eat|_"),
+    ],
+)
+def test_predict_fills_the_right_slot_of_a_passive(passive, active, tmp_path):
+    eaten = "soup/NOUN/3/nsubj:pass was:be/AUX/3/aux:pass eaten:eat/VERB/0/root by/ADP/5/case chef/NOUN/3/obl"
+    (tmp_path / "a.conllu").write_text(topical() + conllu(eaten, "them/PRON/2/obj eat/VERB/0/root") * 3)
+    model = latentsvo.train(tmp_path, "sense")
+    assert model.predict(*passive.split("|")) == model.predict(*active.split("|"))
+
+
+def test_a_verb_with_its_particle_is_found_however_it_is_typed():
+    model = latentsvo.load(Path(__file__).parent / "samples" / "model-2")
+    assert "give_up" in model
+    assert model.relations(("user", "invoke", "job"), ["Executes", "give_up", "zzz"]) == ["synonym", None, None]
+
+
+def test_threads_that_leave_in_any_order_lift_the_limit_on_blas():
+    with threadpool_limits(2, "blas"):
+        before, (first, second) = threadpool_info(), (one_blas_thread(), one_blas_thread())
+        first.__enter__(), second.__enter__(), first.__exit__(None, None, None)
+        assert {each["num_threads"] for each in threadpool_info() if each["user_api"] == "blas"} == {1}
+        second.__exit__(None, None, None)
+        assert threadpool_info() == before

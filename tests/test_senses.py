@@ -187,6 +187,13 @@ def test_senses_need_numpy_alone_and_are_the_same_in_every_process(model, model_
     assert not {"scipy", "numba", "pandas", "pyarrow", "sklearn"} & set(modules.split())
 
 
+def test_sentences_in_the_other_spelling_are_found(tmp_path):
+    (tmp_path / "us.conllu").write_text(corpora.conllu("painter/NOUN/2/nsubj realize/VERB/0/root color/NOUN/2/obj"))
+    (tmp_path / "uk.conllu").write_text(corpora.conllu("painter/NOUN/2/nsubj realise/VERB/0/root colour/NOUN/2/obj"))
+    senses = add_sentences(latentsvo.train(tmp_path / "us.conllu", "sense").senses("realize"), tmp_path / "uk.conllu")
+    assert [each.text for each in senses.sentences[1]] == ["painter realise colour"]
+
+
 def test_each_sense_gets_its_own_sentences(model, corpus, tmp_path):
     senses = add_sentences(model.senses("run"), corpus, top=2)
     for sense in senses:

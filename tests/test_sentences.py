@@ -42,6 +42,11 @@ def test_a_sentence_gets_the_answer_of_its_triple(command, cli, model_folder):
 
 
 @needs_parser
+def test_a_name_that_looks_like_a_pronoun_keeps_its_capitals():
+    assert sentences.main_triple("The US signed the treaty.") == ("US", "sign", "treaty")
+
+
+@needs_parser
 def test_a_parser_for_another_language_is_refused():
     with pytest.raises(InputError, match="is for en, and the model is for de"):
         sentences.main_triple("Die Eule fängt eine Maus.", language=language_of("de"))

@@ -29,10 +29,11 @@ def read(path):
 def test_rewriting_keeps_foreign_files_and_drops_our_old_ones(tmp_path):
     write(tmp_path / "m", 1)
     (tmp_path / "m" / "notes.txt").write_text("mine")
+    (tmp_path / "m" / "a.20270104.npy").write_text("a copy")
     for value in (2, 3):
         write(tmp_path / "m", value)
     assert read(tmp_path / "m") == (3, 3)
-    assert len(list((tmp_path / "m").iterdir())) == 4
+    assert len(list((tmp_path / "m").iterdir())) == 5
     assert (tmp_path / "m" / "notes.txt").read_text() == "mine"
 
 
@@ -194,6 +195,8 @@ def test_a_damaged_array_stops_only_the_methods_that_use_it(model, tmp_path):
     assert loaded.most_similar("user", "run", "job", method="latent")
     with pytest.raises(InputError, match=r"implicit-verbs\.npy is damaged"):
         loaded.plausibility("user", "run", "job")
+    with pytest.raises(InputError, match="is damaged"):
+        assert loaded.explain("user", "run", "job").sense
 
 
 @pytest.mark.parametrize("calls", range(4))

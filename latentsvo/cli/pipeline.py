@@ -114,7 +114,7 @@ def _save(model: Model, target: Path) -> None:
 def _show_results(model: Model, format: Format, final: bool) -> None:
     """Example queries and the table. In any form but `table`, standard output gets the final table and no more."""
     from latentsvo.evaluation import summarize
-    from latentsvo.model.examples import example_answers
+    from latentsvo.model.showcase import example_answers
 
     def show_aside(rows: Sequence[Mapping[str, Any]]) -> None:
         if format == Format.table:

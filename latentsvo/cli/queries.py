@@ -60,15 +60,15 @@ def similar(
     """The verbs closest to VERB as it is used with SUBJECT and OBJECT, or to the main verb of a sentence."""
     if (file is None) == (subject is None) or (columns and not file):
         raise typer.BadParameter("give SUBJECT VERB OBJECT, or one sentence in quotes, or --file and any --columns.")
-    if file or subject is None:
+    if file:
         from latentsvo import scoring
 
-        table = scoring.read_phrases(file or "", columns, spacy_model, pairs=False)
+        table = scoring.read_phrases(file, columns, spacy_model, pairs=False)
         result = scoring.similar(latentsvo.load(model), table, method, topn=top, spacy_model=spacy_model)
         output.show_frame(result, format)
         output.note(f"{len(table) - result['reason'].count():,} of {len(table):,} rows have answers.")
         return
-    loaded, triple = _load_with_triple(model, subject, verb, object, spacy_model)
+    loaded, triple = _load_with_triple(model, str(subject), verb, object, spacy_model)
     rows: list[dict[str, Any]] = [
         {"word": word, "score": score} for word, score in loaded.most_similar(*triple, top, method)
     ]

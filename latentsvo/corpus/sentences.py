@@ -105,6 +105,9 @@ def _main_first(scanned: Scanned) -> Iterator[tuple[int, Triple]]:
         at = np.where(has_head, heads[at], at)
     sentences = np.asarray(np.searchsorted(tokens.sentence_ends, verbs, "right"))
     lemmas = np.array([*analysis.lemmas.to_pylist(), None], object)
+    for at, form in enumerate(tokens.types["form"].to_pylist()):
+        if analysis.classes[at] == _clauses.NOUN and len(form) > 1 and form.isupper():
+            lemmas[at] = form  # *US* is no pronoun
     is_noun = np.isin(analysis.classes, [_clauses.NOUN, _clauses.PRONOUN])
     nouns = lemmas[np.append(np.where(is_noun[analysis.token_types], analysis.token_types, -1), -1)]
     for row in np.lexsort((leads_on[verbs], depths, sentences)):

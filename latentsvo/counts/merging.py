@@ -64,7 +64,10 @@ def named(sources: Iterable[Counts | StrPath], once: bool) -> list[tuple[str, Co
     """Inputs with what messages call them. With `once`, an input that is named again is left out."""
     given = [each if isinstance(each, Counts) else located(each) for each in sources]
     if once:
-        given = list({each if isinstance(each, Counts) else each.resolve(): each for each in given}.values())
+        distinct = {each if isinstance(each, Counts) else each.resolve(): each for each in given}
+        if len(distinct) < len(given):
+            _log.info("An input that is named more than once is read once.")
+        given = list(distinct.values())
     return [(name_of(each, f"input {place}"), each) for place, each in enumerate(given, 1)]
 
 

@@ -53,6 +53,6 @@ def _refuse_repeat(pair: list[Counts], names: list[str], shared: str) -> None:
     if any(merged):
         whole, part = names if merged[0] else names[::-1]
         raise InputError(f"{part} is already a part of {whole}, and would be added twice. Leave it out. {remedy}")
-    if any("language" in counts.about for counts in pair):
+    if any("language" in counts.about for counts in pair):  # those of format 1 name none
         raise InputError(f"{names[0]} and {names[1]} hold the same counts. Leave one out. {remedy}")
     _log.warning("%s and %s hold the same counts, which are added twice. %s", *names, remedy)  # format 1 allows it

@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any, Protocol
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from latentsvo._base.errors import InputError
+from latentsvo._base.threads import one_blas_thread
 from latentsvo._base.words import Triple
 from latentsvo.evaluation.phrases import key, read_sides
 from latentsvo.evaluation.substitutes import DEPTH, read_entries
@@ -73,13 +73,13 @@ OwnScores = ScoreSource | Sequence[ScoreSource] | Mapping[str, ScoreSource]
 def method_system(model: Evaluable, method: str) -> System:
     def score(*sides: Sequence[Triple]) -> np.ndarray:
         # The products are many and small. On a busy machine, threads would spend ten times as long waiting.
-        with threadpool_limits(1, "blas"):
+        with one_blas_thread():
             if len(sides) == 1:
                 return model.plausibilities(sides[0], method)
             return model.similarities(sides[0], sides[1], method)
 
     def rank(triples: Sequence[Triple]) -> list[list[str]]:
-        with threadpool_limits(1, "blas"):
+        with one_blas_thread():
             return [[verb for verb, _ in answers] for answers in model.most_similar_many(triples, DEPTH, method)]
 
     traits = model.traits(method)

@@ -22,7 +22,8 @@ from latentsvo.files.opening import StrPath
 from latentsvo.files.storage import DAMAGE, FORMAT_VERSION, MANIFEST, kind_of, mapped
 
 _UPDATE = "update"  # the name of a staging folder whose files are moved, one by one, into the folder around its own
-_TAGGED = re.compile(r"(.+)\.[0-9a-f]{8}\.(npy|json|parquet)")
+_TAGGED = re.compile(r"(.+)\.(?!\d{8})[0-9a-f]{8}\.(npy|json|parquet)")
+"""A file of a rewritten folder. Its tag has a letter, and so is not the date of a user's own copy."""
 
 
 def check_target(path: StrPath, kind: str) -> None:
@@ -48,7 +49,7 @@ def save(path: StrPath, kind: str, about: Mapping[str, Any], contents: Mapping[s
             files: dict[str, Any] = {}
             for name, content in contents.items():
                 # A name in use stays as it is until the new manifest is in place.
-                file = _write(staging / (f"{name}.{os.urandom(4).hex()}" if kind_of(path) else name), content)
+                file = _write(staging / (f"{name}.f{os.urandom(4).hex()[1:]}" if kind_of(path) else name), content)
                 written, _ = mapped(file)
                 with written:
                     files[name] = {"file": file.name, "bytes": len(written), "crc32": checksum(written)}

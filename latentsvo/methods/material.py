@@ -79,7 +79,7 @@ class Material:
         adjuncts = adjuncts.where(~self.held_out[adjuncts.columns[0]])
         adjuncts.columns[0] = (np.cumsum(~self.held_out) - 1)[adjuncts.columns[0]]
         seen = replace(self.counts, clauses=clauses.where(~self.held_out), adjuncts=adjuncts)
-        if "tokens" in seen.about or not self.held_out.any():
+        if not seen.is_table or not self.held_out.any():
             return seen
         # The contexts of a table are made of its triples, and would give the held-out ones away.
         contexts, windows = own_contexts(seen.clauses, seen.nouns, seen.verbs, len(seen.contexts))

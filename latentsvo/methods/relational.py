@@ -8,11 +8,13 @@ from __future__ import annotations
 
 import math
 from abc import abstractmethod
+from threading import Lock
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from latentsvo._base.arrays import cosines, groups, row_cosines, rows_or, unit_rows
+from latentsvo._base.threads import one_blas_thread
 from latentsvo.factorize.tensor import Tensor, weigh
 from latentsvo.methods.learned import TENSOR_SHAPES, Arrays, ArraySet, Learned
 from latentsvo.methods.protocol import Clauses, Method, Phrases
@@ -68,7 +70,7 @@ class _Verbs(VerbMatrices):
     def __init__(self, learned: Learned) -> None:
         self._learned, arrays = learned, learned[RELATIONAL]
         self._tensor, self._typical = Tensor(*(arrays[name] for name in Tensor._fields)), arrays["typical"]
-        self._candidates = np.zeros((0, 0, 0), np.float32)
+        self._candidates, self._lock = np.zeros((0, 0, 0), np.float32), Lock()
         super().__init__(arrays["nouns"], self._matrix)
 
     def _matrix(self, verb: int) -> np.ndarray:
@@ -78,15 +80,18 @@ class _Verbs(VerbMatrices):
 
     def candidates(self) -> np.ndarray:
         """The R_v of all candidates, (candidates, object, subject)."""
-        if not self._candidates.size:
-            learned = self._learned
-            if learned.has(CANDIDATE_MATRICES):
-                matrices = learned[CANDIDATE_MATRICES]["matrices"]
-            else:
-                matrices = _candidates(learned[RELATIONAL], learned.n_candidates)["matrices"]
-            learned.require("candidate-matrices", len(matrices) == self.nouns.shape[1])
-            self._candidates = matrices
+        with self._lock:
+            if not self._candidates.size:
+                self._candidates = self._stored_or_built()
         return self._candidates.T
+
+    def _stored_or_built(self) -> np.ndarray:
+        learned = self._learned
+        if not learned.has(CANDIDATE_MATRICES):
+            return _candidates(learned[RELATIONAL], learned.n_candidates)["matrices"]
+        matrices = learned[CANDIDATE_MATRICES]["matrices"]
+        learned.require("candidate-matrices", len(matrices) == self.nouns.shape[1])
+        return matrices
 
     def arguments(self, phrases: Phrases) -> tuple[np.ndarray, np.ndarray]:
         """An open slot holds the verb's typical argument. Ones would not do: a dimension's sign is arbitrary."""
@@ -127,11 +132,10 @@ class Relational(Method):
 
     def rank_verbs(self, phrase: Phrases) -> np.ndarray:
         """Each candidate is composed with the phrase's own subject and object."""
-        from threadpoolctl import threadpool_limits
 
         (subject, _, object_), matrices = phrase.heads[0].tolist(), self._verbs.candidates()
         others = self._verbs.arguments(Phrases.of(subject, np.arange(len(matrices)), object_))
-        with threadpool_limits(1, "blas"):  # on a busy machine, threads wait long for each other in such small products
+        with one_blas_thread():  # on a busy machine, threads wait long for each other in such small products
             return self._rank(phrase, matrices, *others)
 
     def _rank(self, phrase: Phrases, matrices: np.ndarray, subjects: np.ndarray, objects: np.ndarray) -> np.ndarray:

@@ -7,7 +7,7 @@ import re
 import shutil
 import zlib
 from collections import ChainMap
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -15,14 +15,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 import latentsvo
-from latentsvo._base import environment
+from latentsvo._base import english, environment
 from latentsvo._base.errors import InputError
 from latentsvo.files import saving, storage
 from latentsvo.files.locking import locked
 from latentsvo.files.opening import StrPath
 from latentsvo.methods import catalog
 from latentsvo.methods.learned import Arrays, ArraySet
-from latentsvo.methods.protocol import Method
+from latentsvo.methods.protocol import Method, Phrases
 from latentsvo.methods.settings import TrainSettings
 from latentsvo.model.model import Model
 
@@ -31,8 +31,8 @@ if TYPE_CHECKING:
 
 METHODS = (*catalog.DEFAULT_METHODS, *catalog.BEYOND_CORPUS)
 _TRAINING_CODE = ("_base", "counts", "factorize", "space", "methods", "model")
-_BUNDLED_TOKENS = (101_999_952, 145_999_926)
-"""The sizes of the counts that releases have come with."""
+_OF_RELEASE_1 = {"tokens": 101_999_952, "merged": None, "rank": 300, "verbs": 1000, "iterations": 50, "seed": 0}
+"""What the default model of version 0.1.0 is told by. Later ones hold the name of their folder."""
 _log = logging.getLogger(__name__)
 _NOT_KEPT = "The default model cannot be kept: %s Set LATENTSVO_CACHE to a writable folder."
 
@@ -71,8 +71,12 @@ class DefaultModel(Model):
 
     def _method(self, name: str, action: str | None = None) -> Method:
         if not action or catalog.METHODS[name].can(action):
-            self._have(catalog.needs_of([name], with_speeds=True))
+            self._have(catalog.needs_of([name]))
         return super()._method(name, action)
+
+    def _ranker(self, name: str) -> Callable[[Phrases], np.ndarray]:
+        self._have(catalog.needs_of([name], with_speeds=True))
+        return super()._ranker(name)
 
     def _stored(self) -> Model | None:
         with suppress(InputError, OSError):
@@ -140,7 +144,8 @@ def default_folder() -> Path:
     package = Path(latentsvo.__file__).parent
     sources = sorted(file for name in _TRAINING_CODE for file in (package / name).rglob("*.py"))
     recipe = b"".join(file.read_bytes() for file in [latentsvo.BUNDLED_COUNTS / storage.MANIFEST, *sources])
-    recipe += f"{latentsvo.__version__} {storage.FORMAT_VERSION}".encode()
+    tables = sorted((file.name, file.stat().st_size) for file in english.FOLDER.iterdir())
+    recipe += f"{latentsvo.__version__} {storage.FORMAT_VERSION} {tables}".encode()
     return environment.cache_folder() / f"model-{zlib.crc32(recipe):08x}"
 
 
@@ -149,7 +154,7 @@ def keep_as_default(model: Model) -> None:
     folder = default_folder()
     try:
         if _make_room(folder):
-            model.save(folder)
+            Model(model.words, model.arrays, {**model.about, "default_of": folder.name}).save(folder)
             for other in set(folder.parent.iterdir()) - {folder}:
                 with suppress(InputError, OSError):
                     _remove_if_replaced(other)
@@ -158,7 +163,7 @@ def keep_as_default(model: Model) -> None:
 
 
 def _remove_if_replaced(folder: Path) -> None:
-    """Remove the default model of this or an earlier version. It is told by its name and its counts."""
+    """Remove the default model of this or an earlier version."""
 
     def version(text: str) -> list[int]:
         return list(map(int, re.findall(r"\d+", text)))
@@ -167,7 +172,9 @@ def _remove_if_replaced(folder: Path) -> None:
         return
     with storage.opened(folder, "model") as stored:
         about, files = stored.manifest["about"], [entry["file"] for entry in stored.manifest["files"].values()]
-        is_default = about["counts"].get("tokens") in _BUNDLED_TOKENS
+        facts = about["counts"] | about["settings"]
+        is_first = {name: facts.get(name) for name in _OF_RELEASE_1} == _OF_RELEASE_1 and not about["outside_vectors"]
+        is_default = is_first or about.get("default_of") == folder.name
         if not is_default or version(about["made_by"]) > version(latentsvo.__version__):
             return
     for file in (folder / storage.MANIFEST, *map(folder.joinpath, files), _lock(folder)):

@@ -26,10 +26,10 @@ from latentsvo.methods.protocol import OPEN, Explanation, Method, Phrases
 from latentsvo.methods.settings import CANDIDATES
 from latentsvo.model.fields import is_blank
 from latentsvo.model.lookup import Reader, Readings
-from latentsvo.profiles.senses import Inventory, Sense, Senses
+from latentsvo.profiles.senses import Inventory, NoSensesError, Sense, Senses
 
 _BATCH, _RANKINGS_AT_ONCE = 2048, 128
-_LITTLE = 100
+LITTLE = 100
 _ACTIONS = {"plausibilities": "rate a single triple", "explain": "explain", "to_tucker": "give a Tucker tensor"}
 _log = logging.getLogger(__name__)
 
@@ -79,7 +79,7 @@ class Model:
         return Model, (self.words, dict(self.arrays), self.about)
 
     def __contains__(self, word: object) -> bool:
-        return isinstance(word, str) and (word in self.words.nouns or word in self.words.verbs)
+        return isinstance(word, str) and (word in self.words.nouns or word.replace("_", " ") in self.words.verbs)
 
     @property
     def nouns(self) -> list[str]:
@@ -124,7 +124,7 @@ class Model:
         """The verbs closest to `verb` as it is used with this subject and object, best first. It is itself left out."""
         name = self._choose(method)
         phrase = self._query((subject, verb, object), name)
-        if (seen := self.words.verbs.frequencies[phrase.heads[0, 1]]) < _LITTLE:
+        if (seen := self.words.verbs.frequencies[phrase.heads[0, 1]]) < LITTLE:
             _log.warning("The corpus has the verb only %d times, so it says little about it.", seen)
         return self._closest(phrase, topn, name, (subject, verb, object))
 
@@ -134,7 +134,7 @@ class Model:
         """`most_similar` of many triples at once, with no answers for one that has an unknown word or no verb."""
         name, (phrases, unknown, _) = self._choose(method), self.reader(method).read(triples)
         answers: list[list[tuple[str, float]]] = [[] for _ in triples]
-        usable, rank = np.flatnonzero(~unknown.any(axis=1) & (phrases.heads[:, 1] >= 0)), self._method(name).rank_many
+        usable, rank = np.flatnonzero(~unknown.any(axis=1) & (phrases.heads[:, 1] >= 0)), self._ranker(name)
 
         def answer(rows: np.ndarray) -> None:
             for row, scores in zip(rows.tolist(), rank(phrases[rows]), strict=True):
@@ -146,9 +146,9 @@ class Model:
 
     def relations(self, triple: Triple, others: Sequence[str], method: str | None = None) -> list[str | None]:
         """What each of some answers is to a triple's verb, where the lexicon says: "synonym" and so on."""
-        verb, verbs = self.reader(method).read([triple]).phrases.heads[0, 1], self.words.verbs
-        numbers = np.array([verbs.numbers.get(word, verb) for word in others], np.int64)
-        return self.method(method).relations(np.full_like(numbers, verb), numbers)
+        verb, *verbs = self.reader(method).read([triple, *((None, each, None) for each in others)]).phrases.heads[:, 1]
+        numbers = np.array([self.words.verbs.numbers.get(*each) for each in zip(others, verbs, strict=True)], np.int64)
+        return self.method(method).relations(np.full_like(numbers, verb), np.where(numbers < 0, verb, numbers))
 
     def similarity(self, first: Triple, second: Triple, method: str | None = None) -> float:
         """How alike two triples are. For a method with a direction, that is how well `second` restates `first`."""
@@ -176,11 +176,16 @@ class Model:
             raise InputError(
                 f"Expected one slot to fill, found {len(blanks)}. Mark it with _; a pronoun leaves another open."
             )
-        logs = self._method(name, "plausibilities").fillers(
-            self._query(triple, name, needs_verb=blanks != [1]), blanks[0]
-        )
+        fillers = self._method(name, "plausibilities").fillers
+        phrase, slot = self._query(triple, name, needs_verb=blanks != [1]), blanks[0]
+        if slot != 1:  # a passive turns the triple round, so see where a noun in the blank's place would go
+            is_blank_slot = phrase.heads[0, ::2] < 0
+            if is_blank_slot.all():
+                filled: Any = [*triple[:slot], self.nouns[0], *triple[slot + 1 :]]
+                is_blank_slot = self.reader(name).read([filled]).phrases.heads[0, ::2] >= 0
+            slot = slot if is_blank_slot[slot // 2] or not is_blank_slot.any() else 2 - slot
+        logs, words = fillers(phrase, slot), self.words.of_slot(SLOTS[slot])
         odds = np.exp(logs - np.max(logs, initial=-1e30, where=~np.isnan(logs)))
-        words = self.words.of_slot(SLOTS[blanks[0]])
         odds[~words.is_word[: len(odds)]] = np.nan
         return self._best(words, odds / (np.nansum(odds) or 1), topn, name, triple)
 
@@ -224,7 +229,10 @@ class Model:
     def senses(self, verb: str, topn: int = 5) -> Senses:
         """The verb's senses, commonest first, each with at most `topn` subjects, objects and paraphrases."""
         topn, phrase = _topn(topn), self._query((None, verb, None), self.best_method)
-        return Senses(self._inventory(int(phrase.heads[0, 1])), topn)
+        senses = Senses(self._inventory(int(phrase.heads[0, 1])), topn)
+        if any(source["weight"] > 1 for source in self.about["counts"].get("sources", ())):
+            senses.basis += " A clause counts as often as the weight of its corpus, so there are fewer than that."
+        return senses
 
     def _inventory(self, verb: int) -> Inventory:
         able = dict.fromkeys(
@@ -235,7 +243,7 @@ class Model:
 
     def _sense_of(self, phrase: Phrases, name: str) -> Sense | None:
         subject, verb, object_ = phrase.heads[0].tolist()
-        with suppress(InputError):  # the verb has no senses
+        with suppress(NoSensesError):
             nouns = (self._method(name).stand_in(noun) for noun in (subject, object_))
             return self._inventory(verb).sense_of(*nouns) if max(subject, object_) >= 0 else None
         return None
@@ -278,6 +286,9 @@ class Model:
             raise InputError(f"The method {name} cannot {_ACTIONS[action]}. Choose one of {', '.join(able)}.")
         return self._learned.shared(catalog.METHODS[name])
 
+    def _ranker(self, name: str) -> Callable[[Phrases], np.ndarray]:
+        return self._method(name).rank_many
+
     def _query(self, triple: Triple, name: str, needs_verb: bool = True) -> Phrases:
         """One triple as numbers. Only a lenient method takes an unknown argument, and none takes a misspelt one."""
         phrase, (unknown,), (is_altered,) = self.reader(name).read([triple])
@@ -309,7 +320,7 @@ class Model:
         return self._method(able[0]).log_odds(phrases) if able else np.zeros(len(phrases))
 
     def _closest(self, phrase: Phrases, topn: int, name: str, triple: Triple) -> list[tuple[str, float]]:
-        scores = self._method(name).rank_many(phrase)[0]
+        scores = self._ranker(name)(phrase)[0]
         scores[np.arange(len(scores)) == phrase.heads[0, 1]] = np.nan
         if len(scores) == 1 and np.isnan(scores[0]):
             _log.warning("There is no other verb to rank.")

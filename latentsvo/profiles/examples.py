@@ -20,6 +20,7 @@ from latentsvo.corpus.readers.formats import Format, find_files
 from latentsvo.corpus.readers.wording import wording_of
 from latentsvo.corpus.scanning import Scan, Scanned
 from latentsvo.corpus.settings import ReadSettings
+from latentsvo.counts.bundled import located
 from latentsvo.counts.counts import NO_DEPENDENCIES, Counts
 from latentsvo.files.opening import StrPaths, as_paths
 from latentsvo.model.fields import is_blank
@@ -77,7 +78,7 @@ def _files_with_sentences(corpus: StrPaths, read: ReadSettings) -> dict[Path, Fo
     if isinstance(corpus, Counts) or corpus is None:
         raise InputError(f"Counts hold {_NO_SENTENCES}")
     for path in as_paths(corpus):
-        if is_counted(path) or (str(path) == "bundled" and not path.exists()):
+        if is_counted(located(path)):
             raise InputError(f"{path} holds {_NO_SENTENCES}")
     files = find_files(corpus, read)
     if Format.TABLE in files.values():

@@ -22,19 +22,22 @@ def add_sentences(senses: Senses, corpus: StrPaths, top: int = 3, **read_setting
 
     The best sentence is short and has a noun that the sense lists. The corpus is read until each sense has enough.
     """
-    top, numbers = whole("top", top, 1), senses.inventory.words.nouns.numbers
+    top, words = whole("top", top, 1), senses.inventory.words
     place = cache(senses.inventory.partition.place)
     found: list[dict[str, tuple[int, str, Example]]] = [{} for _ in senses]
     best: Counter[int] = Counter()
     search = find_examples((None, senses.verb, None), corpus, **read_settings)
     with progress.step("Searching the corpus"), closing(search):
         for example in search:
-            subject, verb, object_ = example.triple
+            verb = words.verbs.lemma(example.triple[1] or "")
+            subject, object_ = (None if each is None else words.nouns.lemma(each) for each in example.triple[::2])
             # An object that is a pronoun hides the sense.
-            if (noun := object_ or subject) is None or noun not in numbers or verb != senses.verb:
+            number = object_ if example.triple[2] else subject
+            if number is None or verb is None or words.verbs.words[verb] != senses.verb:
                 continue
-            sense, typicality = place(numbers.get(subject or "", OPEN), numbers.get(object_ or "", OPEN))
-            is_listed = noun in (senses[sense].objects if object_ else senses[sense].subjects)
+            sense, typicality = place(*(OPEN if each is None else each for each in (subject, object_)))
+            noun = words.nouns.words[number]
+            is_listed = noun in (senses[sense].subjects if object_ is None else senses[sense].objects)
             faults = 4 * (not typicality) + 2 * (not is_listed) + (len(example.text) > _SHORT)
             if example.text not in found[sense] and (len(found[sense]) < _KEPT or not faults):
                 found[sense][example.text] = faults, noun, example

@@ -9,11 +9,10 @@ from functools import partial
 
 import numpy as np
 from scipy import sparse
-from threadpoolctl import threadpool_limits
 
 from latentsvo._base import environment, progress
 from latentsvo._base.arrays import narrow, runs, unit_rows
-from latentsvo._base.threads import threaded_map
+from latentsvo._base.threads import one_blas_thread, threaded_map
 from latentsvo.counts.counts import ABSENT, PARTNER_KINDS, Counts
 from latentsvo.counts.tally import tally
 from latentsvo.methods.learned import Arrays
@@ -30,7 +29,7 @@ _log = logging.getLogger(__name__)
 
 def learn(material: Material) -> Arrays:
     counts, vectors = material.seen, material.noun_vectors
-    if "tokens" in counts.about and "grammar" not in counts.about:
+    if not counts.is_table and "grammar" not in counts.about:
         _log.warning(
             "These Counts have no coordinated verbs, by which opposites are told. Count the corpus again for those."
         )
@@ -39,7 +38,7 @@ def learn(material: Material) -> Arrays:
         lambda: _slots(counts, vectors) | _clauses(counts) | _partners(counts),
         lambda: {"company": _company(counts, vectors), "prepositions": _prepositions(counts)},
     ]
-    with progress.step("Comparing the verbs"), threadpool_limits(1, "blas"):
+    with progress.step("Comparing the verbs"), one_blas_thread():
         arrays = dict(ChainMap(*threaded_map(operator.call, parts, environment.cores())))
     with progress.step("Finding each noun's neighbours"):
         return arrays | _neighbours(vectors) | {"nouns": vectors}
@@ -86,7 +85,7 @@ def _neighbours(vectors: np.ndarray) -> Arrays:
     def find(run: slice) -> tuple[np.ndarray, np.ndarray]:
         return closest(vectors, np.arange(run.start, run.stop))
 
-    with threadpool_limits(1, "blas"):
+    with one_blas_thread():
         found = zip(*threaded_map(find, runs(len(vectors), 128), environment.cores()), strict=True)
         return dict(zip(("neighbours", "neighbour-weights"), map(np.vstack, found), strict=True))
 

@@ -24,6 +24,10 @@ _FEW_CLAUSES = 100
 MostSimilar = Callable[[Sequence[Triple], int], list[list[tuple[str, float]]]]
 
 
+class NoSensesError(InputError):
+    """The model has no clauses of a verb."""
+
+
 @dataclass(frozen=True)
 class Sense:
     """One sense of a verb. Words come in the order of how typical they are."""
@@ -86,10 +90,10 @@ class Inventory:
             if clauses.unit == ALL_CLAUSES or (clauses.nouns[:, 0] >= 0).any():
                 break
         if not found:
-            raise InputError("This model keeps no clauses to find senses in. Train one with --method sense.")
+            raise NoSensesError("This model keeps no clauses to find senses in. Train one with --method sense.")
         if usable := [each for each in found if len(each[1].counts)]:
             return next((each for each in usable if (each[1].nouns[:, 0] >= 0).any()), usable[0])
-        raise InputError(f"The model has no {found[0][1].unit} for {self.verb!r}, so it cannot tell its senses.")
+        raise NoSensesError(f"The model has no {found[0][1].unit} for {self.verb!r}, so it cannot tell its senses.")
 
     @property
     def basis(self) -> str:
