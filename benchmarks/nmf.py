@@ -28,9 +28,9 @@ def rows(setup: Setup) -> Iterator[Row]:
             dense,
             Peer("scikit-learn, sparse", sparse_sample, "2 of 100 iterations", scale=101 / 3),
             Peer("MiniBatchNMF, 10 passes", partial(mini_batch, X, rank), shown_only=True),
-            Peer("torchnmf", partial(torch_nmf, X, rank), shown_only=True),
         ]
         yield fit_row(f"PPMI {nouns:,} x 2,000", X, rank, peers, target=25)
+        yield fit_row(f"the same {nouns:,} x 2,000", X, rank, [Peer("torchnmf", partial(torch_nmf, X, rank))], target=2)
         theirs = [Peer("scikit-learn's defaults, dense float32", partial(scikit_learn_defaults, X, rank))]
         yield Row(
             f"KL-NMF with its defaults, PPMI {nouns:,} x 2,000, rank {rank}",
