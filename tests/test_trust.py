@@ -25,5 +25,5 @@ def test_only_a_low_accuracy_is_told(tmp_path, caplog, is_noise):
 
 def test_the_default_model_is_not_tested(counts, tmp_path, monkeypatch, caplog):
     counts.save(tmp_path / "counts")
-    monkeypatch.setattr("latentsvo.corpus.inputs.BUNDLED_COUNTS", tmp_path / "counts")
+    monkeypatch.setattr("latentsvo.BUNDLED_COUNTS", tmp_path / "counts")
     assert "too small" not in notes(None, caplog)

@@ -30,7 +30,7 @@ def test_build_search_and_export(cli, tmp_path, corpus, counts):
 
 def test_build_takes_the_bundled_counts_and_triples(cli, tmp_path, monkeypatch, counts):
     counts.save(tmp_path / "counts")
-    monkeypatch.setattr("latentsvo.corpus.inputs.BUNDLED_COUNTS", tmp_path / "counts")
+    monkeypatch.setattr("latentsvo.BUNDLED_COUNTS", tmp_path / "counts")
     assert cli("space", "build", "-w", "none", "-o", tmp_path / "a").status == 0
     assert (Space.load(tmp_path / "a").matrix != counts.windows).nnz == 0
     for name in ["triples.csv", "triples.txt"]:
