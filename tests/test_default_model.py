@@ -126,7 +126,9 @@ def test_a_model_that_has_answered_goes_to_other_processes(model, tmp_path):
     again, (path, manifest) = stored.__reduce__()
     assert path == tmp_path / "m"
     assert latentsvo.load().__reduce__()[1] == ()
-    model.save(tmp_path / "m")
+    stored.save(tmp_path / "m")
+    assert again(path, manifest).most_similar(*JOB) == expected[1]
+    latentsvo.train(None, "additive").save(tmp_path / "m")
     with pytest.raises(InputError, match="written again"):
         again(path, manifest)
 

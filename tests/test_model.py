@@ -130,3 +130,20 @@ def test_threads_that_leave_in_any_order_lift_the_limit_on_blas():
         assert {each["num_threads"] for each in threadpool_info() if each["user_api"] == "blas"} == {1}
         second.__exit__(None, None, None)
         assert threadpool_info() == before
+
+
+def test_many_triples_may_come_from_any_iterator(model):
+    triples = [("user", "run", "job"), ("chef", "eat", "soup")]
+    assert model.most_similar_many(iter(triples)) == model.most_similar_many(triples)
+    assert model.similarities(iter(triples), iter(triples)) == pytest.approx([1, 1], abs=1e-5)
+    assert model.plausibilities(iter(triples)).tolist() == model.plausibilities(triples).tolist()
+
+
+def test_english_counts_without_a_language_do_not_merge_with_german_ones(corpus, tmp_path):
+    lines = [
+        f"{each}/PRON/2/nsubj sit/VERB/0/root {on}/ADP/4/case mat/NOUN/2/obl"
+        for each, on in [("he", "in"), ("it", "of")]
+    ]
+    (tmp_path / "a.conllu").write_text(conllu(*lines))
+    with pytest.raises(InputError, match="looks like English"):
+        latentsvo.merge([latentsvo.count(corpus, language="de"), latentsvo.count(tmp_path / "a.conllu")])

@@ -58,8 +58,11 @@ def test_an_interrupted_write_leaves_the_earlier_folder_whole(function, calls, t
 def test_what_a_killed_writer_left_is_cleared(tmp_path):
     (tmp_path / ".m.partial-00").mkdir()
     (tmp_path / ".m.partial-00" / ".lock").touch()
+    for name in (".m.partial-old", ".m.partial-new"):  # without a lock, as a writer is for a moment
+        (tmp_path / name).mkdir()
+    os.utime(tmp_path / ".m.partial-old", (0, 0))
     write(tmp_path / "m", 1)
-    assert [path.name for path in tmp_path.iterdir()] == ["m"]
+    assert {path.name for path in tmp_path.iterdir()} == {"m", ".m.partial-new"}
 
 
 def test_a_strangers_folder_is_never_overwritten(tmp_path):
@@ -72,7 +75,15 @@ def test_a_strangers_folder_is_never_overwritten(tmp_path):
 def edit_manifest(path, change):
     manifest = json.loads((path / "manifest.json").read_text())
     change(manifest)
-    (path / "manifest.json").write_text(json.dumps(manifest))
+    (path / "manifest.json").write_text(json.dumps(manifest | {"crc32": storage.own_checksum(manifest)}))
+
+
+def test_a_changed_manifest_is_damage(model, tmp_path):
+    model.save(tmp_path / "m")
+    file = tmp_path / "m" / "manifest.json"
+    file.write_text(file.read_text().replace('"sense"', '"sensd"'))
+    with pytest.raises(InputError, match=r"manifest\.json is damaged"):
+        latentsvo.load(tmp_path / "m")
 
 
 def plant_a_pickle(path):

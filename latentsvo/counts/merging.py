@@ -32,7 +32,7 @@ from latentsvo.counts.ranking import commoner_spellings, renamed, sum_by, with_c
 from latentsvo.counts.settings import CountSettings, Weights, checked_weights
 from latentsvo.counts.sources import sources_of
 from latentsvo.counts.tally import Tally, tally
-from latentsvo.counts.vocabulary import Forms, Vocabulary
+from latentsvo.counts.vocabulary import Forms, Vocabulary, looks_english
 from latentsvo.files.opening import StrPath
 
 _WORDS = pa.schema({"word": pa.string(), "count": pa.int64()})
@@ -156,7 +156,13 @@ def common_language(inputs: Sequence[Counts], names: Sequence[str]) -> str | Non
     if len(codes) > 1:
         raise InputError(f"These Counts are in different languages ({', '.join(codes)}), and do not go together.")
     for counts, name in zip(inputs, names, strict=True):
-        if codes == ["en"] and not counts.vocabularies().verbs.language.is_english:
+        is_english = None if counts.about.get("language") else looks_english(counts.pronouns, counts.prepositions)
+        if is_english and codes and codes != ["en"]:
+            raise InputError(
+                f"{name} looks like English, by its pronouns and prepositions, and another input is in {codes[0]}. "
+                f"If it is in {codes[0]} too, count it with --language {codes[0]}."
+            )
+        if is_english is False and codes == ["en"]:
             raise InputError(
                 f"{name} does not look like English, by its pronouns and prepositions, and another input is English. "
                 "If it is English too, count it with --language en."

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from latentsvo._base import english
-from latentsvo._base.languages import ENGLISH, Language, language_of
+from latentsvo._base.languages import Language, language_of
 from latentsvo._base.words import Lookup, fold
 
 _COMMON = 5_000
@@ -181,6 +181,12 @@ class Vocabulary(Lookup):
         return cls(stored["words"], stored["frequencies"], Forms(*stored["forms"]))
 
 
+def looks_english(pronouns: Vocabulary, prepositions: Vocabulary) -> bool | None:
+    """By the commonest of each. None if there are too few to tell."""
+    words = [*pronouns.words[:3], *prepositions.words[:3]]
+    return len(_ENGLISH_WORDS & {*words}) >= 2 if len(words) > 3 else None
+
+
 class Vocabularies(NamedTuple):
     """Those of a model."""
 
@@ -193,8 +199,8 @@ class Vocabularies(NamedTuple):
     @classmethod
     def in_language(cls, each: Sequence[Vocabulary], code: str | None) -> Vocabularies:
         """With no `code`, they are English, unless they have function words and none of the commonest is English."""
-        language, function_words = language_of(code), [*each[3].words[:3], *each[4].words[:3]]
-        if language is ENGLISH and not code and len(function_words) > 3 and len(_ENGLISH_WORDS & {*function_words}) < 2:
+        language = language_of(code)
+        if not code and looks_english(each[3], each[4]) is False:
             language = Language()
         pairs = zip(each, cls._fields, strict=True)
         return cls(*(replace(vocabulary, word_class=name[:-1], language=language) for vocabulary, name in pairs))

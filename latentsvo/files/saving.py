@@ -8,6 +8,7 @@ import json
 import os
 import re
 import shutil
+import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -19,9 +20,10 @@ from latentsvo._base.errors import InputError
 from latentsvo.files.checksums import checksum
 from latentsvo.files.locking import locked
 from latentsvo.files.opening import StrPath
-from latentsvo.files.storage import DAMAGE, FORMAT_VERSION, MANIFEST, kind_of, mapped
+from latentsvo.files.storage import DAMAGE, FORMAT_VERSION, MANIFEST, kind_of, mapped, own_checksum
 
 _UPDATE = "update"  # the name of a staging folder whose files are moved, one by one, into the folder around its own
+_SECONDS_TO_LOCK = 60  # a writer that has not taken its lock by then was killed before it could
 _TAGGED = re.compile(r"(.+)\.(?!\d{8})[0-9a-f]{8}\.(npy|json|parquet)")
 """A file of a rewritten folder. Its tag has a letter, and so is not the date of a user's own copy."""
 
@@ -54,7 +56,7 @@ def save(path: StrPath, kind: str, about: Mapping[str, Any], contents: Mapping[s
                 with written:
                     files[name] = {"file": file.name, "bytes": len(written), "crc32": checksum(written)}
             manifest = {"latentsvo": kind, "format_version": FORMAT_VERSION, **about, "files": files}
-            _write(staging / Path(MANIFEST).stem, manifest, indent=1)
+            _write(staging / Path(MANIFEST).stem, manifest | {"crc32": own_checksum(manifest)}, indent=1)
             _publish(staging, path)
     except OSError as error:
         cause = error.strerror or f"the disk may be full ({error})"  # NumPy reports a short write without its cause
@@ -108,10 +110,12 @@ def _clear_abandoned(home: Path) -> None:
     def pass_over() -> None:
         raise BlockingIOError
 
-    for lock in list(home.glob(".*.partial-*/.lock")):
-        with suppress(OSError), locked(lock, pass_over) as is_abandoned:
-            if is_abandoned:
-                _discard(lock.parent)
+    for scratch in list(home.glob(".*.partial-*/")):
+        with suppress(OSError):
+            if (scratch / ".lock").exists() or time.time() - scratch.stat().st_mtime > _SECONDS_TO_LOCK:
+                with locked(scratch / ".lock", pass_over) as is_abandoned:
+                    if is_abandoned:
+                        _discard(scratch)
 
 
 def _discard(scratch: Path) -> None:

@@ -17,7 +17,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from latentsvo._base.errors import InputError
-from latentsvo.files.checksums import is_intact
+from latentsvo.files.checksums import checksum, is_intact
 from latentsvo.files.opening import StrPath
 
 MANIFEST = "manifest.json"
@@ -39,6 +39,12 @@ class Folder:
 
     def __contains__(self, name: str) -> bool:
         return name in self._files
+
+    @property
+    def identity(self) -> dict[str, Any]:
+        """What stays the same when the same things are stored again."""
+        files = {name: entry.get("crc32", entry["file"]) for name, entry in self.manifest["files"].items()}
+        return {"about": self.manifest.get("about"), "files": files}
 
     def read(self, name: str, reader: Callable[[mmap], T]) -> T:
         """Apply `reader` to the bytes that hold `name`, if they have their checksum. Format 1 has none."""
@@ -128,10 +134,19 @@ def _latest(path: Path) -> Folder:
                 "that this latentsvo reads. Upgrade latentsvo."
             )
         try:
-            return Folder(path, manifest)
+            folder = Folder(path, manifest)
+            break
         except InputError:
             if (path / MANIFEST).read_bytes() == text:  # otherwise a writer has just replaced the files
                 raise
+    if manifest["format_version"] != 1 and manifest.get("crc32") not in (None, own_checksum(manifest)):
+        raise damaged(path / MANIFEST, "it has changed since it was written")
+    return folder
+
+
+def own_checksum(manifest: dict[str, Any]) -> str:
+    """That of everything else in a manifest."""
+    return checksum(json.dumps({key: value for key, value in manifest.items() if key != "crc32"}).encode())
 
 
 def damaged(path: Path | str, cause: object) -> InputError:

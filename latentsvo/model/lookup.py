@@ -1,6 +1,6 @@
 """From the triples that a user types to a model's numbers."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 from itertools import product
 from typing import NamedTuple
@@ -44,8 +44,9 @@ class Reader:
         self._field = lru_cache(_KEPT_FIELDS)(self._fields.read)
         self._agents = words.verbs.language.agents.split()
 
-    def read(self, triples: Sequence[Triple]) -> Readings:
+    def read(self, given: Iterable[Triple]) -> Readings:
         """Number the words of triples. `_`, None and pronouns are OPEN, and words that were not counted UNKNOWN."""
+        triples = list(given)
         for triple in triples:
             if isinstance(triple, str) or len(triple) != 3:
                 raise InputError(f"Expected a (subject, verb, object) tuple, found {triple!r}.")

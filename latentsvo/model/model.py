@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import islice
@@ -75,7 +75,7 @@ class Model:
     def __reduce__(self) -> tuple[Any, ...]:
         """For joblib and other pools of processes. A stored model travels as its path."""
         if isinstance(self.arrays, storage.StoredArrays):
-            return _load_again, (self.arrays.folder.absolute, self.arrays.folder.manifest)
+            return _load_again, (self.arrays.folder.absolute, self.arrays.folder.identity)
         return Model, (self.words, dict(self.arrays), self.about)
 
     def __contains__(self, word: object) -> bool:
@@ -129,11 +129,11 @@ class Model:
         return self._closest(phrase, topn, name, (subject, verb, object))
 
     def most_similar_many(
-        self, triples: Sequence[Triple], topn: int = 10, method: str | None = None
+        self, triples: Iterable[Triple], topn: int = 10, method: str | None = None
     ) -> list[list[tuple[str, float]]]:
         """`most_similar` of many triples at once, with no answers for one that has an unknown word or no verb."""
         name, (phrases, unknown, _) = self._choose(method), self.reader(method).read(triples)
-        answers: list[list[tuple[str, float]]] = [[] for _ in triples]
+        answers: list[list[tuple[str, float]]] = [[] for _ in unknown]
         usable, rank = np.flatnonzero(~unknown.any(axis=1) & (phrases.heads[:, 1] >= 0)), self._ranker(name)
 
         def answer(rows: np.ndarray) -> None:
@@ -189,13 +189,14 @@ class Model:
         odds[~words.is_word[: len(odds)]] = np.nan
         return self._best(words, odds / (np.nansum(odds) or 1), topn, name, triple)
 
-    def similarities(self, first: Sequence[Triple], second: Sequence[Triple], method: str | None = None) -> np.ndarray:
+    def similarities(self, first: Iterable[Triple], second: Iterable[Triple], method: str | None = None) -> np.ndarray:
         """`similarity` of many pairs at once, with NaN for one that has an unknown word or cannot be scored."""
+        first, second = list(first), list(second)
         if len(first) != len(second):
             raise InputError(f"Expected as many second triples as first ones, found {len(second)} and {len(first)}.")
         return self.scores([self.reader(method).read(side) for side in (first, second)], method)
 
-    def plausibilities(self, triples: Sequence[Triple], method: str | None = None) -> np.ndarray:
+    def plausibilities(self, triples: Iterable[Triple], method: str | None = None) -> np.ndarray:
         """`plausibility` of many triples at once, with NaN for one that has an unknown word or cannot be scored."""
         return self.scores([self.reader(method).read(triples)], method)
 
@@ -229,17 +230,15 @@ class Model:
     def senses(self, verb: str, topn: int = 5) -> Senses:
         """The verb's senses, commonest first, each with at most `topn` subjects, objects and paraphrases."""
         topn, phrase = _topn(topn), self._query((None, verb, None), self.best_method)
-        senses = Senses(self._inventory(int(phrase.heads[0, 1])), topn)
-        if any(source["weight"] > 1 for source in self.about["counts"].get("sources", ())):
-            senses.basis += " A clause counts as often as the weight of its corpus, so there are fewer than that."
-        return senses
+        return Senses(self._inventory(int(phrase.heads[0, 1])), topn)
 
     def _inventory(self, verb: int) -> Inventory:
         able = dict.fromkeys(
             name for name in (*catalog.BEST_FIRST, *self.methods) if name in catalog.able_to("clauses")
         )
         methods = (self._method(name) for name in able if name in self.methods)
-        return Inventory(verb, self.words, methods, self.most_similar_many)
+        is_weighted = any(source["weight"] > 1 for source in self.about["counts"].get("sources", ()))
+        return Inventory(verb, self.words, methods, self.most_similar_many, is_weighted)
 
     def _sense_of(self, phrase: Phrases, name: str) -> Sense | None:
         subject, verb, object_ = phrase.heads[0].tolist()
@@ -353,9 +352,9 @@ class Model:
         return InputError(f"The {name} composition of {phrases} is all zeros: {cause}")
 
 
-def _load_again(path: Path, manifest: dict[str, Any]) -> Model:
+def _load_again(path: Path, identity: dict[str, Any]) -> Model:
     model = Model.load(path)
-    if cast(storage.StoredArrays, model.arrays).folder.manifest != manifest:
+    if cast(storage.StoredArrays, model.arrays).folder.identity != identity:
         raise InputError(f"{path} has been written again since the model was loaded. Load it again.")
     return model
 

@@ -73,7 +73,10 @@ class Senses(list[Sense]):
 class Inventory:
     """All that is known of one verb's senses. `methods` are those of a model that have clauses, the best first."""
 
-    def __init__(self, verb: int, words: Vocabularies, methods: Iterable[Method], most_similar: MostSimilar) -> None:
+    def __init__(
+        self, verb: int, words: Vocabularies, methods: Iterable[Method], most_similar: MostSimilar, is_weighted: bool
+    ) -> None:
+        self._is_weighted = is_weighted
         self.verb, self.words = words.verbs.words[verb], words
         self._most_similar, self._spelling = most_similar, _plain_spelling(words.verbs, verb)
         method, self._clauses = self._source(verb, methods)
@@ -98,7 +101,11 @@ class Inventory:
     @property
     def basis(self) -> str:
         total = int(self._clauses.counts.sum(dtype=float))
-        warning = " That is too few to trust." if total < _FEW_CLAUSES else ""
+        seen, warning = total, ""
+        if self._is_weighted:
+            seen = len(self._clauses.counts)
+            warning = f" Each counts as often as the weight of its corpus, and {seen:,} are distinct."
+        warning += " That is too few to trust." * (seen < _FEW_CLAUSES)
         return f"Shares and counts are of the verb's {self._clauses.unit}: {total:,} in all.{warning}"
 
     def _paraphrases(self, pairs: np.ndarray) -> np.ndarray:
