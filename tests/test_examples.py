@@ -152,6 +152,6 @@ def test_what_has_no_sentences_is_refused(counts, tmp_path):
 
 
 def test_an_argument_that_count_has_no_word_for_is_not_named(tmp_path):
-    (tmp_path / "a.conllu").write_text(conllu("three/NUM/2/nsubj eat/VERB/0/root soup/NOUN/2/obj"))
+    (tmp_path / "a.conllu").write_text(corpora.conllu("three/NUM/2/nsubj eat/VERB/0/root soup/NOUN/2/obj"))
     (found,) = latentsvo.examples(None, "eat", "soup", tmp_path / "a.conllu")
     assert (found.triple, found.marked()) == ((None, "eat", "soup"), "three [eat] [soup]")

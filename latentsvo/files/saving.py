@@ -112,7 +112,8 @@ def _clear_abandoned(home: Path) -> None:
 
     for scratch in list(home.glob(".*.partial-*/")):
         with suppress(OSError):
-            if (scratch / ".lock").exists() or time.time() - scratch.stat().st_mtime > _SECONDS_TO_LOCK:
+            is_empty = not any(each.is_file() for each in scratch.rglob("*"))
+            if (scratch / ".lock").exists() or (is_empty and time.time() - scratch.stat().st_mtime > _SECONDS_TO_LOCK):
                 with locked(scratch / ".lock", pass_over) as is_abandoned:
                     if is_abandoned:
                         _discard(scratch)
