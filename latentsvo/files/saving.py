@@ -96,9 +96,10 @@ def _staging(path: Path) -> Iterator[Path]:
     _clear_abandoned(home)
     scratch = home / f".{path.absolute().name[:40]}.partial-{os.urandom(4).hex()}"
     staging = scratch / (_UPDATE if is_update else "folder")
-    staging.mkdir(parents=True)
+    scratch.mkdir()
     try:
         with locked(scratch / ".lock"):
+            staging.mkdir(parents=True)  # until it was locked, another writer could take the scratch for abandoned
             yield staging
     finally:
         _discard(scratch)
@@ -138,7 +139,7 @@ def _discard(scratch: Path) -> None:
 
 def _listed(folder: Path) -> list[str]:
     """The files that a folder's manifest names, if it has one."""
-    with suppress(FileNotFoundError):
+    with suppress(FileNotFoundError, *(DAMAGE if folder.name == _UPDATE else ())):  # that one may be half written
         return [Path(entry["file"]).name for entry in json.loads((folder / MANIFEST).read_bytes())["files"].values()]
     return []
 
