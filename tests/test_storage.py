@@ -59,7 +59,7 @@ def test_what_a_killed_writer_left_is_cleared(tmp_path):
     (tmp_path / ".m.partial-00").mkdir()
     (tmp_path / ".m.partial-00" / ".lock").touch()
     for name in (".m.partial-old", ".m.partial-new"):  # without a lock, as a writer is for a moment
-        (tmp_path / name).mkdir()
+        (tmp_path / name / "unlocked").mkdir(parents=True)
     os.utime(tmp_path / ".m.partial-old", (0, 0))
     write(tmp_path / "m", 1)
     assert {path.name for path in tmp_path.iterdir()} == {"m", ".m.partial-new"}

@@ -23,6 +23,7 @@ from latentsvo.files.opening import StrPath
 from latentsvo.files.storage import DAMAGE, FORMAT_VERSION, MANIFEST, kind_of, mapped, own_checksum
 
 _UPDATE = "update"  # the name of a staging folder whose files are moved, one by one, into the folder around its own
+_UNLOCKED = "unlocked"  # the name of a staging folder until its writer has the lock
 _SECONDS_TO_LOCK = 60  # a writer that has not taken its lock by then was killed before it could
 _TAGGED = re.compile(r"(.+)\.(?!\d{8})[0-9a-f]{8}\.(npy|json|parquet)")
 """A file of a rewritten folder. Its tag has a letter, and so is not the date of a user's own copy."""
@@ -96,10 +97,10 @@ def _staging(path: Path) -> Iterator[Path]:
     _clear_abandoned(home)
     scratch = home / f".{path.absolute().name[:40]}.partial-{os.urandom(4).hex()}"
     staging = scratch / (_UPDATE if is_update else "folder")
-    scratch.mkdir()
+    (scratch / _UNLOCKED).mkdir(parents=True)
     try:
         with locked(scratch / ".lock"):
-            staging.mkdir(parents=True)  # until it was locked, another writer could take the scratch for abandoned
+            (scratch / _UNLOCKED).rename(staging)
             yield staging
     finally:
         _discard(scratch)
@@ -113,8 +114,9 @@ def _clear_abandoned(home: Path) -> None:
 
     for scratch in list(home.glob(".*.partial-*/")):
         with suppress(OSError):
-            is_empty = not any(each.is_file() for each in scratch.rglob("*"))
-            if (scratch / ".lock").exists() or (is_empty and time.time() - scratch.stat().st_mtime > _SECONDS_TO_LOCK):
+            was_locked = (scratch / ".lock").exists() and not (scratch / _UNLOCKED).exists()
+            is_stale = (scratch / _UNLOCKED).is_dir() and time.time() - scratch.stat().st_mtime > _SECONDS_TO_LOCK
+            if was_locked or is_stale:
                 with locked(scratch / ".lock", pass_over) as is_abandoned:
                     if is_abandoned:
                         _discard(scratch)
