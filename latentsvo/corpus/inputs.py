@@ -1,7 +1,6 @@
 """Whatever a user names as input: corpus files, a folder of them, tables of triples, Counts, `bundled`, or nothing."""
 
 from collections.abc import Sequence
-from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -22,8 +21,7 @@ Source = Counts | StrPath | Sequence[Counts | StrPath] | None
 
 def parts_of(source: Source, once: bool = True) -> list[tuple[str, Counts | Path]]:
     """The inputs that `source` names, each with what messages call it. No source at all means the bundled counts."""
-    source = latentsvo.BUNDLED_COUNTS if source is None else source
-    return named([source] if isinstance(source, Counts | str | PathLike) else source, once)
+    return named(latentsvo.BUNDLED_COUNTS if source is None else source, once)
 
 
 def is_counted(part: Counts | Path) -> bool:

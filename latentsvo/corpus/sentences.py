@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from latentsvo._base.arrays import runs
 from latentsvo._base.errors import InputError, excerpt
 from latentsvo._base.languages import Language, language_of
 from latentsvo._base.words import Triple
@@ -68,7 +69,7 @@ def triples_of(
             "Name a --spacy-model for the model's language."
         )
     task = partial(_parse, model=model, language=language if language and language.code else language_of(code))
-    batches = [texts[start : start + _BATCH] for start in range(0, len(texts), _BATCH)]
+    batches = [texts[run] for run in runs(len(texts), _BATCH)]
     for found in Runner().map(task, batches, holds_gil=True) if batches[1:] else map(task, batches):
         yield from found
 
@@ -108,7 +109,6 @@ def _main_first(scanned: Scanned) -> Iterator[tuple[int, Triple]]:
     for at, form in enumerate(tokens.types["form"].to_pylist()):
         if analysis.classes[at] == _clauses.NOUN and len(form) > 1 and form.isupper():
             lemmas[at] = form  # *US* is no pronoun
-    is_noun = np.isin(analysis.classes, [_clauses.NOUN, _clauses.PRONOUN])
-    nouns = lemmas[np.append(np.where(is_noun[analysis.token_types], analysis.token_types, -1), -1)]
+    nouns = lemmas[np.append(np.where(analysis.is_nominal, analysis.token_types, -1), -1)]
     for row in np.lexsort((leads_on[verbs], depths, sentences)):
         yield sentences[row], (nouns[subjects[row]], lemmas[analysis.token_types[verbs[row]]], nouns[objects[row]])

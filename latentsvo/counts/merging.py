@@ -52,7 +52,7 @@ def merge(sources: Iterable[Counts | StrPath], weights: Weights = None) -> Count
     bounds. If nothing was cut, these are the numbers of one count of all the corpora. Counts that are a part of
     another input already are refused.
     """
-    given = named([sources] if isinstance(sources, Counts | str | PathLike) else sources, once=weights is None)
+    given = named(sources, once=weights is None)
     if not given:
         raise InputError("No Counts were given to merge.")
     factors = checked_weights(weights, len(given))
@@ -60,9 +60,10 @@ def merge(sources: Iterable[Counts | StrPath], weights: Weights = None) -> Count
     return add_up(inputs, [name for name, _ in given], factors)
 
 
-def named(sources: Iterable[Counts | StrPath], once: bool) -> list[tuple[str, Counts | Path]]:
+def named(sources: Counts | StrPath | Iterable[Counts | StrPath], once: bool) -> list[tuple[str, Counts | Path]]:
     """Inputs with what messages call them. With `once`, an input that is named again is left out."""
-    given = [each if isinstance(each, Counts) else located(each) for each in sources]
+    listed = [sources] if isinstance(sources, Counts | str | PathLike) else sources
+    given = [each if isinstance(each, Counts) else located(each) for each in listed]
     if once:
         distinct = {each if isinstance(each, Counts) else each.resolve(): each for each in given}
         if len(distinct) < len(given):

@@ -1,7 +1,8 @@
 """The defaults of `count`, and the weights of a merge."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from latentsvo._base.errors import InputError, check_whole, whole
 from latentsvo._base.settings import setting
@@ -54,3 +55,8 @@ def checked_weights(weights: Weights, n_inputs: int) -> list[int]:
             "A folder is one input."
         )
     return [whole("A weight", int(w) if isinstance(w, float) and w.is_integer() else w, 1, _HEAVIEST) for w in given]
+
+
+def is_weighted(about: Mapping[str, Any]) -> bool:
+    """Whether some corpus counts more than once in the Counts that have this `about`."""
+    return any(source["weight"] > 1 for source in about.get("sources", ()))

@@ -50,9 +50,10 @@ def save(path: StrPath, kind: str, about: Mapping[str, Any], contents: Mapping[s
     try:
         with _staging(path) as staging:
             files: dict[str, Any] = {}
+            is_rewrite = kind_of(path) is not None
             for name, content in contents.items():
                 # A name in use stays as it is until the new manifest is in place.
-                file = _write(staging / (f"{name}.f{os.urandom(4).hex()[1:]}" if kind_of(path) else name), content)
+                file = _write(staging / (f"{name}.f{os.urandom(4).hex()[1:]}" if is_rewrite else name), content)
                 written, _ = mapped(file)
                 with written:
                     files[name] = {"file": file.name, "bytes": len(written), "crc32": checksum(written)}

@@ -69,14 +69,14 @@ class _Verbs(VerbMatrices):
 
     def __init__(self, learned: Learned) -> None:
         self._learned, arrays = learned, learned[RELATIONAL]
-        self._tensor, self._typical = Tensor(*(arrays[name] for name in Tensor._fields)), arrays["typical"]
+        self.tensor, self._typical = Tensor(*(arrays[name] for name in Tensor._fields)), arrays["typical"]
         self._candidates, self._lock = np.zeros((0, 0, 0), np.float32), Lock()
         super().__init__(arrays["nouns"], self._matrix)
 
     def _matrix(self, verb: int) -> np.ndarray:
         if verb < self._candidates.shape[2]:
             return np.ascontiguousarray(self._candidates[:, :, verb])
-        return self._tensor.project(verb, self.nouns)
+        return self.tensor.project(verb, self.nouns)
 
     def candidates(self) -> np.ndarray:
         """The R_v of all candidates, (candidates, object, subject)."""
@@ -125,7 +125,7 @@ class Relational(Method):
         return self._verbs.similarities(first, second)
 
     def clauses(self, verb: int) -> Clauses:
-        return Clauses.of_tensor(Tensor(*(self.learned[RELATIONAL][name] for name in Tensor._fields)), verb)
+        return Clauses.of_tensor(self._verbs.tensor, verb)
 
     def noun_vectors(self) -> np.ndarray:
         return self._verbs.nouns

@@ -53,8 +53,8 @@ class DefaultModel(Model):
             self._trainer = _trainer()
             words, arrays, about = self._trainer.contents([], [])
         self._arrays: ChainMap[str, np.ndarray] = ChainMap(arrays)  # type: ignore[arg-type]
-        self._parts = [each.name for each in catalog.needs_of([*METHODS, *catalog.UNTRAINED_METHODS])]
-        super().__init__(words, self._arrays, {**about, "methods": METHODS, "parts": self._parts}, str(self._folder))
+        parts = [each.name for each in catalog.needs_of([*METHODS, *catalog.UNTRAINED_METHODS])]
+        super().__init__(words, self._arrays, {**about, "methods": METHODS, "parts": parts}, str(self._folder))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return DefaultModel, ()

@@ -16,6 +16,7 @@ from latentsvo._base.arrays import descending
 from latentsvo._base.errors import InputError, UnknownWordError, either, whole
 from latentsvo._base.threads import in_batches
 from latentsvo._base.words import SLOTS, Triple
+from latentsvo.counts.settings import is_weighted
 from latentsvo.counts.vocabulary import Vocabularies, Vocabulary
 from latentsvo.files import saving, storage
 from latentsvo.files.opening import StrPath
@@ -138,7 +139,6 @@ class Model:
 
         def answer(rows: np.ndarray) -> None:
             for row, scores in zip(rows.tolist(), rank(phrases[rows]), strict=True):
-                scores[phrases.heads[row, 1] :][:1] = np.nan
                 answers[row] = _ranking(self.words.verbs, scores, topn)
 
         in_batches(answer, usable[np.argsort(phrases.heads[usable, 2], kind="stable")], _RANKINGS_AT_ONCE)
@@ -237,8 +237,7 @@ class Model:
             name for name in (*catalog.BEST_FIRST, *self.methods) if name in catalog.able_to("clauses")
         )
         methods = (self._method(name) for name in able if name in self.methods)
-        is_weighted = any(source["weight"] > 1 for source in self.about["counts"].get("sources", ()))
-        return Inventory(verb, self.words, methods, self.most_similar_many, is_weighted)
+        return Inventory(verb, self.words, methods, self.most_similar_many, is_weighted(self.about["counts"]))
 
     def _sense_of(self, phrase: Phrases, name: str) -> Sense | None:
         subject, verb, object_ = phrase.heads[0].tolist()
@@ -286,7 +285,15 @@ class Model:
         return self._learned.shared(catalog.METHODS[name])
 
     def _ranker(self, name: str) -> Callable[[Phrases], np.ndarray]:
-        return self._method(name).rank_many
+        """What scores the verbs for some phrases, with NaN for each phrase's own."""
+        method = self._method(name)
+
+        def rank(phrases: Phrases) -> np.ndarray:
+            scores = method.rank_many(phrases)
+            scores[np.arange(scores.shape[1]) == phrases.heads[:, [1]]] = np.nan
+            return scores
+
+        return rank
 
     def _query(self, triple: Triple, name: str, needs_verb: bool = True) -> Phrases:
         """One triple as numbers. Only a lenient method takes an unknown argument, and none takes a misspelt one."""
@@ -320,7 +327,6 @@ class Model:
 
     def _closest(self, phrase: Phrases, topn: int, name: str, triple: Triple) -> list[tuple[str, float]]:
         scores = self._ranker(name)(phrase)[0]
-        scores[np.arange(len(scores)) == phrase.heads[0, 1]] = np.nan
         if len(scores) == 1 and np.isnan(scores[0]):
             _log.warning("There is no other verb to rank.")
         return self._best(self.words.verbs, scores, topn, name, triple)

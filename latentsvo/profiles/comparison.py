@@ -17,6 +17,7 @@ from latentsvo.corpus.inputs import Source, is_counted, parts_of, to_counts
 from latentsvo.corpus.settings import ReadSettings
 from latentsvo.counts.counts import UNCOUNTED, Counts
 from latentsvo.counts.merging import common_language
+from latentsvo.counts.settings import is_weighted
 from latentsvo.files.render import html_table
 from latentsvo.model.fields import FieldReader
 
@@ -136,7 +137,7 @@ class _Pair:
             counts.require_dependencies()
             if not len(counts.clauses.counts):
                 raise InputError(f"{name} has no verb, so there is nothing to compare.")
-            if any(source["weight"] > 1 for source in counts.about.get("sources", ())):
+            if is_weighted(counts.about):
                 _log.warning("%s was merged with weights, which make its counts and the keyness too large.", name)
         common_language(sides, (first, second))
         if len({counts.about.get("grammar") for counts in sides if not counts.is_table}) > 1:

@@ -15,7 +15,6 @@ from latentsvo._base import progress
 from latentsvo._base.errors import InputError, either, excerpt, whole
 from latentsvo._base.words import SLOTS, Triple
 from latentsvo.corpus.first_pass import digests_folder
-from latentsvo.corpus.grammar import _clauses
 from latentsvo.corpus.inputs import is_counted
 from latentsvo.corpus.readers.formats import Format, find_files
 from latentsvo.corpus.readers.wording import wording_of
@@ -120,8 +119,7 @@ def _one_pass(scan: Scan, wanted: dict[str, Wanted]) -> Generator[Example, None,
             if sum(word.learn(analysis) for word in wanted.values()) and sizes["sentences"]:
                 return Counter(again=1)
             clauses = analysis.clauses[:, [1, 0, 2]]
-            is_noun = np.isin(analysis.classes, [_clauses.NOUN, _clauses.PRONOUN])
-            clauses[:, ::2][~is_noun[analysis.token_types[clauses[:, ::2]]]] = -1  # `count` has no word for these
+            clauses[:, ::2][~analysis.is_nominal[clauses[:, ::2]]] = -1
             for slot, word in wanted.items():
                 column = clauses[:, SLOTS.index(slot)]
                 clauses = clauses[(column >= 0) & word.types(analysis)[analysis.token_types[column]]]

@@ -39,6 +39,11 @@ class Analysis(NamedTuple):
     tree: Tokens
     """The tokens with the heads and relations that the grammar saw, after any rewriting."""
 
+    @property
+    def is_nominal(self) -> np.ndarray:
+        """Whether each token is a noun or a pronoun. `count` has a word for no other subject or object."""
+        return np.isin(self.classes, [_clauses.NOUN, _clauses.PRONOUN])[self.token_types]
+
 
 def fold_all(words: pa.StringArray, language: Language) -> pa.StringArray:
     """`Language.fold` over an array. Arrow's Unicode rules differ from Python's, so it takes only the ASCII words."""
