@@ -6,7 +6,6 @@ import logging
 import re
 from collections.abc import Collection
 from itertools import chain
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -19,8 +18,8 @@ from latentsvo._base.errors import InputError
 from latentsvo._base.threads import one_blas_thread
 from latentsvo._base.words import SLOTS
 from latentsvo.files.columns import Columns, Layout, column_key, parse_columns, slot_columns
-from latentsvo.files.opening import StrPath, suffix, text_blocks
-from latentsvo.files.tables import MAX_LINE_LENGTH, Table, read_sheet, read_table
+from latentsvo.files.opening import StrPath
+from latentsvo.files.tables import Table, read_lines, read_table
 from latentsvo.methods.protocol import OPEN
 from latentsvo.model.model import LITTLE, Model
 
@@ -50,9 +49,10 @@ def read_phrases(
     """
     remedy = "Name the columns with --columns, as in subject=agent,verb=action,object=patient, or sentence=text."
     layouts = [Layout(slot_columns(triples), remedy=remedy) for triples in (1, 2)]
-    if _may_hold_sentences(Path(path), columns):
+    lines = read_lines(path)
+    if _may_hold_sentences(lines[:100].to_pylist(), columns):
         layouts += [Layout(names, headerless=False, remedy=_SENTENCE_REMEDY) for names in _SENTENCES]
-    table = read_table(path, *layouts, columns=columns)
+    table = read_table(path, *layouts, columns=columns, lines=lines)
     if not pairs and len(table.layout.required) not in (1, 3):
         raise InputError(f"{path} holds pairs, which only score takes. Name one triple's columns with --columns.")
     if table.layout.required in _SENTENCES:
@@ -64,14 +64,10 @@ def read_phrases(
     return table
 
 
-def _may_hold_sentences(path: Path, columns: Columns | None) -> bool:
+def _may_hold_sentences(lines: list[str], columns: Columns | None) -> bool:
     """Whether `columns` or the first line names a sentence. ``judge,sentence,thief`` above other triples does not."""
     if given := parse_columns(columns):
         return any(_SENTENCE_NAME.fullmatch(column_key(name)) for name in given)
-    if suffix(path) == ".xlsx":
-        lines = ["\t".join(row) for row in read_sheet(path).head(100).to_numpy().tolist()]
-    else:
-        lines = next(text_blocks(path, MAX_LINE_LENGTH), (0, ""))[1].split("\n", 100)[:100]
     first, *others = [line for line in lines if line.strip() and not line.startswith("# ")] or [""]
     names = [column_key(cell.strip(' "')) for cell in re.split(r"[\t,;|]", first.strip("| "))]
     could_be_row = len(names) in (3, 6) and not any(re.search(r"\w \S+ \w|\w[.!?。](?!\w)", line) for line in others)

@@ -1,4 +1,5 @@
 import json
+import os
 from itertools import product
 
 import numpy as np
@@ -127,3 +128,12 @@ def test_similar_takes_a_triple_or_a_file_of_triples(arguments, message, cli, mo
     done = cli("similar", *arguments.replace("FILE", str(tmp_path / "t.tsv")).split(), "--model", model_folder)
     assert done.status
     assert message in done.err
+
+
+def test_a_table_may_come_through_a_pipe(model):
+    reader, writer = os.pipe()
+    os.write(writer, b"user\trun\tjob\n")
+    os.close(writer)
+    with os.fdopen(reader):
+        scores = scoring.score(model, f"/dev/fd/{reader}")["score"].tolist()
+    assert scores == model.plausibilities([("user", "run", "job")]).tolist()

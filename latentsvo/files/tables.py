@@ -154,16 +154,22 @@ def _plain_numbers(column: pa.ChunkedArray) -> pa.ChunkedArray:
     return pc.replace_substring(column, ",", ".")
 
 
-def read_table(path: StrPath, *layouts: Layout, columns: Columns | None = None) -> Table:
+def read_lines(path: StrPath) -> pa.Array:
+    """The lines of a table's file. Those of a workbook are its rows, with tabs between the cells."""
+    path = os.fspath(path)
+    blocks = [_sheet(path)] if suffix(Path(path)) == ".xlsx" else [b for _, b in text_blocks(path, MAX_LINE_LENGTH)]
+    return pc.split_pattern(pa.array([text.removesuffix("\n") for text in blocks], pa.large_string()), "\n").flatten()
+
+
+def read_table(path: StrPath, *layouts: Layout, columns: Columns | None = None, lines: pa.Array | None = None) -> Table:
     """Read a UTF-8 table, plain or compressed, or the first sheet of an .xlsx file, that has one of the `layouts`.
 
     With a header, columns are found by name, and the layout with the most required columns wins. Without one, they
     go by position, in the layout whose width fits. `columns` is the user's own word on that, as for ``--columns``.
     Empty rows, comments, and title rows above a header are skipped. A cell that `render` guarded is its word again.
+    A caller that has the `lines` already passes them on, since a pipe can be read only once.
     """
-    path = os.fspath(path)
-    blocks = [_sheet(path)] if suffix(Path(path)) == ".xlsx" else [b for _, b in text_blocks(path, MAX_LINE_LENGTH)]
-    lines = pc.split_pattern(pa.array([text.removesuffix("\n") for text in blocks], pa.large_string()), "\n").flatten()
+    path, lines = os.fspath(path), read_lines(path) if lines is None else lines
     wanted = ~_matches(lines, r"^[\s\pZ,;|\"]*$|^```\w*\s*$|^[\s:]*\|[\s|:]*---[\s|:-]*$|^[\s:]*---[\s:-]*\|[\s|:-]*$")
     first = np.flatnonzero(wanted)[:_HEAD]
     first = first[np.cumsum(pc.utf8_length(lines.take(first)).to_numpy()) <= _HEAD_LENGTH]
